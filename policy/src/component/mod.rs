@@ -1,0 +1,16 @@
+//! Binds the crate to the WIT world.
+
+mod drift;
+mod json;
+mod progress;
+mod traffic;
+mod validate;
+
+#[cfg_attr(not(all(target_arch = "wasm32", feature = "component")), allow(dead_code))]
+struct Component;
+
+#[cfg(all(target_arch = "wasm32", feature = "component"))]
+#[allow(unsafe_code)]
+const _: () = {
+    crate::api::generated::export!(Component);
+};

@@ -1,0 +1,16 @@
+//! All of rollguard's judgement, as pure functions over JSON text.
+//!
+//! Each public module implements the WIT interface of the same name, with the types in [`api`].
+
+pub mod api;
+pub mod apply;
+pub mod model;
+pub mod progress;
+pub mod traffic;
+pub mod validate;
+
+mod component;
+mod references;
+mod rules;
+mod settings;
+mod wording;

@@ -1,0 +1,24 @@
+//! Typed views of the objects that the policy reads.
+//!
+//! A view is a copyable cursor into a parsed [`Document`]. No view fails on a field that is missing
+//! or of the wrong type, and every field knows its own path, so a rule can point at what it read.
+
+pub mod analysis;
+pub mod argocd;
+pub mod duration;
+pub mod flagger;
+pub mod gateway;
+pub mod quantity;
+pub mod rollout;
+pub mod routers;
+pub mod selector;
+
+mod document;
+mod kind;
+mod node;
+mod object;
+
+pub use document::Document;
+pub use kind::Kind;
+pub use node::{Node, escape_key};
+pub use object::{Namespace, Object};

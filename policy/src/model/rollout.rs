@@ -1,0 +1,104 @@
+//! Argo Rollouts' `Rollout`.
+
+use super::{Kind, Node, Object};
+
+/// The label by which the controller tells the pods of one revision from another's.
+pub const POD_HASH_LABEL: &str = "rollouts-pod-template-hash";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rollout<'a>(pub Object<'a>);
+
+impl<'a> Rollout<'a> {
+    pub fn of(object: Object<'a>) -> Option<Self> {
+        object.is(Kind::ROLLOUT).then_some(Self(object))
+    }
+
+    /// `spec.replicas`, which defaults to 1.
+    pub fn replicas(self) -> i64 {
+        self.0.at("spec.replicas").int().unwrap_or(1)
+    }
+
+    pub fn progress_deadline_seconds(self) -> i64 {
+        self.0.at("spec.progressDeadlineSeconds").int().unwrap_or(600)
+    }
+
+    pub fn canary(self) -> Option<Canary<'a>> {
+        let strategy = self.0.at("spec.strategy.canary");
+        strategy.is_map().then_some(Canary(strategy))
+    }
+
+    pub fn blue_green(self) -> Option<Node<'a>> {
+        Some(self.0.at("spec.strategy.blueGreen")).filter(|strategy| strategy.is_map())
+    }
+
+    /// The kind of the workload that lends its pod template, and the field with its name.
+    pub fn workload_ref(self) -> Option<(Kind<'a>, Node<'a>)> {
+        let reference = self.0.at("spec.workloadRef").present()?;
+        Some((Kind::of(reference), reference.get("name")))
+    }
+
+    /// The fields that name a Service whose selector the controller manages.
+    pub fn managed_services(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let strategy = self.0.at("spec.strategy");
+        let fields = [
+            "canary.stableService",
+            "canary.canaryService",
+            "canary.pingPong.pingService",
+            "canary.pingPong.pongService",
+            "blueGreen.activeService",
+            "blueGreen.previewService",
+        ];
+        fields.into_iter().map(move |path| strategy.at(path)).filter(|name| name.text().is_some())
+    }
+}
+
+/// A Rollout's `spec.strategy.canary`.
+#[derive(Clone, Copy, Debug)]
+pub struct Canary<'a>(pub Node<'a>);
+
+impl<'a> Canary<'a> {
+    /// The canary strategy of an object that is a Rollout and has one.
+    pub fn of(object: Object<'a>) -> Option<Self> {
+        Rollout::of(object)?.canary()
+    }
+
+    pub fn rollout(self) -> Rollout<'a> {
+        Rollout(self.0.object())
+    }
+
+    pub fn steps(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.0.get("steps").items()
+    }
+
+    /// The body of each step of one kind, such as `setHeaderRoute`.
+    pub fn steps_of(self, kind: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.steps().filter_map(move |step| step.get(kind).present())
+    }
+
+    pub fn traffic_routing(self) -> Option<Node<'a>> {
+        self.0.get("trafficRouting").present()
+    }
+
+    /// The settings of one built-in router, such as `istio`.
+    pub fn router(self, name: &'a str) -> Option<Node<'a>> {
+        self.traffic_routing()?.get(name).present()
+    }
+
+    /// The weight that means all traffic.
+    pub fn max_traffic_weight(self) -> i64 {
+        self.0.at("trafficRouting.maxTrafficWeight").int().unwrap_or(100)
+    }
+
+    /// The fields that name the stable and the canary Service. With ping-pong they swap roles at
+    /// each release, and pong is stable until the status says otherwise.
+    pub fn stable_and_canary_services(self) -> (Node<'a>, Node<'a>) {
+        let Some(pair) = self.0.get("pingPong").present() else {
+            return (self.0.get("stableService"), self.0.get("canaryService"));
+        };
+        let (ping, pong) = (pair.get("pingService"), pair.get("pongService"));
+        match self.0.object().at("status.canary.stablePingPong").str() {
+            Some("ping") => (ping, pong),
+            _ => (pong, ping),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The `alb/` rules.
+
+family! {}

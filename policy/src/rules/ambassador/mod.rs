@@ -1,0 +1,3 @@
+//! The `ambassador/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `analysis/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `apisix/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `appmesh/` rules.
+
+family! {}

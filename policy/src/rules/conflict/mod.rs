@@ -1,0 +1,3 @@
+//! The `conflict/` rules.
+
+family! {}

@@ -1,0 +1,97 @@
+//! What a rule can see, and how it reports.
+
+use super::report::Report;
+use super::{Rule, ignore};
+use crate::api::validate::Finding;
+use crate::model::rollout::Rollout;
+use crate::model::{Document, Kind, Namespace, Node, Object};
+use crate::settings::{ArgoVersion, Settings};
+
+/// The objects of one `check` call and the findings so far.
+pub(crate) struct Context<'a> {
+    /// The subject, then the related objects.
+    objects: Vec<(Kind<'a>, Object<'a>)>,
+    /// The version of the subject that the cluster holds.
+    pub previous: Option<Object<'a>>,
+    pub settings: &'a Settings<'a>,
+    /// What the `update/` rules have worked out, so that they do it once between them.
+    pub update: super::update::Shared,
+    running: Option<&'static Rule>,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Context<'a> {
+    /// The first of `documents` is the subject.
+    pub fn new(documents: &'a [Document<'a>], previous: Option<Object<'a>>, settings: &'a Settings<'a>) -> Self {
+        let objects = documents.iter().map(Document::object);
+        Self {
+            objects: objects.map(|object| (object.kind(), object)).collect(),
+            previous,
+            settings,
+            update: Default::default(),
+            running: None,
+            findings: Vec::new(),
+        }
+    }
+
+    /// Runs every rule that judges the subject's kind.
+    pub fn run(mut self) -> Vec<Finding> {
+        let (kind, subject) = self.objects[0];
+        for rule in super::all().filter(|rule| rule.subjects.is_empty() || rule.subjects.contains(&kind)) {
+            self.running = Some(rule);
+            (rule.check)(subject, &mut self);
+        }
+        let Self { objects, mut findings, .. } = self;
+        findings.retain(|finding| {
+            let (_, at_fault) = objects[finding.location.object as usize];
+            !ignore::covers(subject, &finding.rule) && !ignore::covers(at_fault, &finding.rule)
+        });
+        findings
+    }
+
+    /// Reports a fault at a field of any of the objects. `message` says what is wrong and what will
+    /// happen; `help` says what to do.
+    pub fn report(&mut self, at: Node, message: impl Into<String>, help: impl Into<String>) -> Report<'_> {
+        let rule = self.running.expect("only `run` hands out the context");
+        Report::new(&mut self.findings, rule, at, message.into(), help.into())
+    }
+
+    /// The object of that kind and name, if it was given.
+    pub fn find(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
+        let candidates = self.objects.iter().filter(|(given, _)| *given == kind).map(|(_, object)| *object);
+        candidates
+            .filter(|object| object.name() == name && object.namespace().may_be(namespace))
+            .min_by_key(|object| object.namespace().0 != namespace.0)
+    }
+
+    /// The object that `field` names, in the namespace of the object that holds the field.
+    pub fn named_by(&self, kind: Kind, field: Node) -> Option<Object<'a>> {
+        self.find(kind, field.object().namespace(), field.text()?)
+    }
+
+    /// Every related object of a kind, whichever reference brought it.
+    pub fn related(&self, kind: Kind) -> Vec<Object<'a>> {
+        let of_kind = self.objects[1..].iter().filter(|(given, _)| *given == kind);
+        of_kind.map(|(_, object)| *object).collect()
+    }
+
+    /// A Rollout's pod template: its own, or that of its `workloadRef` if that was given.
+    pub fn pod_template(&self, rollout: Rollout<'a>) -> Option<Node<'a>> {
+        match rollout.workload_ref() {
+            Some((Kind::POD_TEMPLATE, name)) => self.named_by(Kind::POD_TEMPLATE, name)?.at("template"),
+            Some((kind, name)) => self.named_by(kind, name)?.at("spec.template"),
+            None => rollout.0.at("spec.template"),
+        }
+        .present()
+    }
+
+    /// Whether Argo Rollouts is the controller, at this release or a later one.
+    pub fn argo_since(&self, major: u32, minor: u32) -> bool {
+        self.settings.argo.is_some_and(|version| version >= ArgoVersion(major, minor))
+    }
+
+    /// Whether Argo Rollouts is the controller, at a release before this one.
+    pub fn argo_before(&self, major: u32, minor: u32) -> bool {
+        self.settings.argo.is_some_and(|version| version < ArgoVersion(major, minor))
+    }
+}

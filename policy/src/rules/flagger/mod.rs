@@ -1,0 +1,3 @@
+//! The `flagger/` rules.
+
+family! {}

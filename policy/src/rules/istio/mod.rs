@@ -1,0 +1,3 @@
+//! The `istio/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `nginx/` rules.
+
+family! {}

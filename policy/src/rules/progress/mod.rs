@@ -1,0 +1,3 @@
+//! The `progress/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `rollout/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `routing/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `service/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `smi/` rules.
+
+family! {}

@@ -1,0 +1,3 @@
+//! The `traefik/` rules.
+
+family! {}

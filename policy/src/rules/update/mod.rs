@@ -1,0 +1,6 @@
+//! The `update/` rules.
+
+family! {}
+
+#[derive(Default)]
+pub(crate) struct Shared {}

@@ -1,0 +1,3 @@
+//! The `weight/` rules.
+
+family! {}

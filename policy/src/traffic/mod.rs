@@ -1,0 +1,1 @@
+//! Traffic weights and replica counts.

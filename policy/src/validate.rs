@@ -1,0 +1,40 @@
+//! Judges one object together with the objects around it.
+
+use crate::api::validate::{Finding, Reference, Request, Rule};
+use crate::api::{InvalidInput, Setting};
+use crate::model::Document;
+use crate::references::Needs;
+use crate::rules::{self, Context};
+use crate::settings::Settings;
+
+/// Every rule that [`check`] can report, in order of id.
+pub fn rules() -> Vec<Rule> {
+    let mut described: Vec<_> = rules::all().map(rules::Rule::describe).collect();
+    described.sort_by(|a, b| a.id.cmp(&b.id));
+    described
+}
+
+/// What [`check`] needs beside this subject.
+pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
+    let settings = Settings::parse(settings)?;
+    let subject = Document::parse(subject)?.in_namespace(settings.namespace);
+    Ok(Needs::of(subject.object()).into_references())
+}
+
+/// Every fault of the request's subject.
+pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
+    let settings = Settings::parse(&request.settings)?;
+    let parse = |json, number| -> Result<Document, InvalidInput> {
+        Ok(Document::parse(json)?.in_namespace(settings.namespace).numbered(number))
+    };
+    let objects = std::iter::once(&request.subject).chain(&request.related);
+    let documents = objects
+        .zip(0..)
+        .map(|(json, number)| parse(json, number))
+        .collect::<Result<Vec<_>, _>>()?;
+    // A finding about a field of the live version belongs at the same path of the subject.
+    let previous = request.previous.as_ref().map(|json| parse(json, 0)).transpose()?;
+
+    let previous = previous.as_ref().map(Document::object);
+    Ok(Context::new(&documents, previous, &settings).run())
+}
