@@ -1,1 +1,19 @@
-fn main(){}
+//! Compiles the component to native code, so that no run of the program has to.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+#[path = "src/runtime/codegen.rs"]
+mod codegen;
+
+const COMPONENT: &str = "component/policy.wasm";
+
+fn main() -> wasmtime::Result<()> {
+    println!("cargo::rerun-if-changed={COMPONENT}");
+    let mut config = codegen::config();
+    // Naming the target keeps out CPU features that only the building machine has.
+    config.target(&env::var("TARGET")?)?;
+    let native = wasmtime::Engine::new(&config)?.precompile_component(&fs::read(COMPONENT)?)?;
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("policy.cwasm"), native)?;
+    Ok(())
+}

@@ -16,19 +16,11 @@ pub use generated::rollguard::policy::types::{InvalidInput, ObjectId, Setting};
 impl InvalidInput {
     /// A refusal that no one field is to blame for.
     pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            object: None,
-            path: String::new(),
-        }
+        Self { message: message.into(), object: None, path: String::new() }
     }
 
     /// A refusal that points at a field, so that the host can name its file and line.
     pub fn at(field: crate::model::Node, message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            object: Some(field.object().id()),
-            path: field.pointer(),
-        }
+        Self { message: message.into(), object: Some(field.object().id()), path: field.pointer() }
     }
 }

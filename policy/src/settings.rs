@@ -11,6 +11,7 @@ pub(crate) struct Settings<'a> {
     pub argo: Option<ArgoVersion>,
     pub namespace: Option<&'a str>,
     pub source_path: Option<&'a str>,
+    pub field_manager: Option<&'a str>,
     /// Comma-separated ids of other policies' rules.
     pub other_rules: &'a str,
 }
@@ -22,6 +23,7 @@ impl<'a> Settings<'a> {
             argo: get("argo-version").map_or(Ok(Some(ArgoVersion::NEWEST)), ArgoVersion::parse)?,
             namespace: get("namespace"),
             source_path: get("source-path"),
+            field_manager: get("field-manager"),
             other_rules: get("other-rules").unwrap_or_default(),
         })
     }

@@ -28,10 +28,8 @@ pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
         Ok(Document::parse(json)?.in_namespace(settings.namespace).numbered(number))
     };
     let objects = std::iter::once(&request.subject).chain(&request.related);
-    let documents = objects
-        .zip(0..)
-        .map(|(json, number)| parse(json, number))
-        .collect::<Result<Vec<_>, _>>()?;
+    let documents =
+        objects.zip(0..).map(|(json, number)| parse(json, number)).collect::<Result<Vec<_>, _>>()?;
     // A finding about a field of the live version belongs at the same path of the subject.
     let previous = request.previous.as_ref().map(|json| parse(json, 0)).transpose()?;
 

@@ -51,23 +51,14 @@ impl<'a> Document<'a> {
         // Manifests average a value in every 20 bytes, but one long string can be megabytes.
         let mut entries = Vec::with_capacity((json.len() / 16).min(4096) + 8);
         let mut parser = serde_json::Deserializer::from_str(json);
-        let root = Append {
-            entries: &mut entries,
-            key: Key::Index(0),
-            parent: 0,
-        };
+        let root = Append { entries: &mut entries, key: Key::Index(0), parent: 0 };
         root.deserialize(&mut parser)
             .and_then(|()| parser.end())
             .map_err(|error| InvalidInput::new(format!("an object is not valid JSON: {error}")))?;
         if entries[0].value != Value::Map {
             return Err(InvalidInput::new("expected a Kubernetes object, found other JSON"));
         }
-        Ok(Self {
-            entries,
-            json,
-            number: 0,
-            default_namespace: None,
-        })
+        Ok(Self { entries, json, number: 0, default_namespace: None })
     }
 
     /// Parses a list of objects, numbering them from 0.
@@ -80,10 +71,7 @@ impl<'a> Document<'a> {
 
     /// Sets the namespace that the object is in if it names none.
     pub fn in_namespace(self, default_namespace: Option<&'a str>) -> Self {
-        Self {
-            default_namespace,
-            ..self
-        }
+        Self { default_namespace, ..self }
     }
 
     /// Sets the number by which answers refer to the object.
@@ -106,12 +94,7 @@ struct Append<'e, 'a> {
 impl<'e, 'a> Append<'e, 'a> {
     fn push(self, value: Value<'a>) -> (&'e mut Vec<Entry<'a>>, u32) {
         let index = self.entries.len() as u32;
-        self.entries.push(Entry {
-            key: self.key,
-            value,
-            parent: self.parent,
-            end: index + 1,
-        });
+        self.entries.push(Entry { key: self.key, value, parent: self.parent, end: index + 1 });
         (self.entries, index)
     }
 

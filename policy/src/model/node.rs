@@ -20,11 +20,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub(super) fn root(document: &'a Document<'a>) -> Self {
-        Self {
-            document,
-            index: 0,
-            missing: None,
-        }
+        Self { document, index: 0, missing: None }
     }
 
     /// The object that this field is part of.
@@ -34,10 +30,7 @@ impl<'a> Node<'a> {
 
     /// The field `key` of this map.
     pub fn get(self, key: &'a str) -> Self {
-        self.find(key).unwrap_or(Self {
-            missing: self.missing.or(Some(key)),
-            ..self
-        })
+        self.find(key).unwrap_or(Self { missing: self.missing.or(Some(key)), ..self })
     }
 
     /// The field at a dotted path, such as `spec.template.metadata`.
@@ -142,11 +135,7 @@ impl<'a> Node<'a> {
     /// The nearest enclosing map or list that is present; the root is its own parent.
     pub fn parent(self) -> Self {
         let index = if self.missing.is_some() { self.index } else { self.entry().parent };
-        Self {
-            index,
-            missing: None,
-            ..self
-        }
+        Self { index, missing: None, ..self }
     }
 
     /// The JSON Pointer of this field, or of the first missing field on the way to it.
@@ -165,7 +154,9 @@ impl<'a> Node<'a> {
 
     /// Whether both cursors are at the same field of the same object.
     pub fn is(self, other: Node) -> bool {
-        std::ptr::addr_eq(self.document, other.document) && self.index == other.index && self.missing == other.missing
+        std::ptr::addr_eq(self.document, other.document)
+            && self.index == other.index
+            && self.missing == other.missing
     }
 
     /// An owned copy, for code that builds or compares whole values.
@@ -218,11 +209,7 @@ impl fmt::Debug for Node<'_> {
 
 /// A map key as one part of a JSON Pointer.
 pub fn escape_key(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) {
-        key.replace('~', "~0").replace('/', "~1").into()
-    } else {
-        key.into()
-    }
+    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
 }
 
 #[cfg(test)]

@@ -22,7 +22,11 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// The first of `documents` is the subject.
-    pub fn new(documents: &'a [Document<'a>], previous: Option<Object<'a>>, settings: &'a Settings<'a>) -> Self {
+    pub fn new(
+        documents: &'a [Document<'a>],
+        previous: Option<Object<'a>>,
+        settings: &'a Settings<'a>,
+    ) -> Self {
         let objects = documents.iter().map(Document::object);
         Self {
             objects: objects.map(|object| (object.kind(), object)).collect(),

@@ -10,7 +10,13 @@ use crate::model::Node;
 pub(crate) struct Report<'f>(&'f mut Finding);
 
 impl<'f> Report<'f> {
-    pub(super) fn new(findings: &'f mut Vec<Finding>, rule: &Rule, at: Node, message: String, help: String) -> Self {
+    pub(super) fn new(
+        findings: &'f mut Vec<Finding>,
+        rule: &Rule,
+        at: Node,
+        message: String,
+        help: String,
+    ) -> Self {
         Self(findings.push_mut(Finding {
             rule: rule.id.to_owned(),
             severity: rule.severity,
@@ -74,9 +80,5 @@ impl<'f> Report<'f> {
 }
 
 fn location(at: Node, label: String) -> Location {
-    Location {
-        object: at.object().number(),
-        path: at.pointer(),
-        label,
-    }
+    Location { object: at.object().number(), path: at.pointer(), label }
 }

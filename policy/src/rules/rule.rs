@@ -30,7 +30,10 @@ impl Rule {
             id: self.id.to_owned(),
             severity: self.severity,
             summary: self.summary.to_owned(),
-            explanation: format!("{}\n\nBad:\n\n```yaml\n{bad}\n```\n\nGood:\n\n```yaml\n{good}\n```", self.why),
+            explanation: format!(
+                "{}\n\nBad:\n\n```yaml\n{bad}\n```\n\nGood:\n\n```yaml\n{good}\n```",
+                self.why
+            ),
         }
     }
 }

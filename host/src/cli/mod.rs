@@ -1,0 +1,70 @@
+//! The commands and their flags.
+
+pub mod options;
+pub mod output;
+
+mod check;
+mod diff;
+mod embed;
+mod progress;
+mod serve;
+mod traffic;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds what will go wrong in a Kubernetes canary or blue-green release before it does.
+#[derive(Parser)]
+#[command(version, max_term_width = 110, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 nothing wrong; 1 an error finding, a difference or a stall; \
+                           2 the tool could not do its job.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the faults in manifests
+    Check(check::Args),
+    #[command(flatten)]
+    Traffic(traffic::Command),
+    #[command(flatten)]
+    Diff(diff::Command),
+    #[command(flatten)]
+    Progress(progress::Command),
+    #[command(flatten)]
+    Serve(serve::Command),
+    #[command(flatten)]
+    Embed(embed::Command),
+}
+
+/// How a command ended. Of two outcomes, the greater is the one to exit with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Clean = 0,
+    /// An error finding, a difference or a stall.
+    Found = 1,
+    /// Some of the job could not be done, and standard error says why.
+    Failed = 2,
+}
+
+impl Outcome {
+    pub fn found_if(found: bool) -> Self {
+        if found { Self::Found } else { Self::Clean }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Traffic(command) => command.run(),
+        Command::Diff(command) => command.run(),
+        Command::Progress(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Embed(command) => command.run(),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| output::failures(&[error])) as u8)
+}

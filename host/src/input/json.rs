@@ -1,0 +1,69 @@
+//! JSON text to a tree. serde_json checks the syntax; this finds where each value is.
+
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
+use super::tree::{Builder, Shape, SyntaxError, Tree, quote};
+
+/// The values of a JSON stream, up to the first error.
+pub fn split(text: &str) -> (Vec<Range<usize>>, Option<SyntaxError>) {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut values = Vec::new();
+    loop {
+        let start = stream.byte_offset();
+        match stream.next() {
+            None => return (values, None),
+            Some(Ok(_)) => values.push(start..stream.byte_offset()),
+            Some(Err(error)) => return (values, Some(syntax_error(text, &error))),
+        }
+    }
+}
+
+/// `text` must be one of the values that [`split`] found.
+pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
+    let mut builder = Builder::for_text(text);
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    while let Some(byte) = bytes.get(start) {
+        let mut end = start + 1;
+        match byte {
+            b'{' => builder.open(Shape::Map, start)?,
+            b'[' => builder.open(Shape::List, start)?,
+            b'}' | b']' => drop(builder.close(end)?),
+            b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
+            b'"' => {
+                while bytes[end] != b'"' {
+                    end += if bytes[end] == b'\\' { 2 } else { 1 };
+                }
+                end += 1;
+                string(&mut builder, text, start..end)?;
+            }
+            _ => {
+                end += bytes[end..].iter().take_while(|byte| !b",]} \t\r\n".contains(byte)).count();
+                builder.scalar(start..end, |json| json.push_str(&text[start..end]))?;
+            }
+        }
+        start = end;
+    }
+    Ok(builder.tree)
+}
+
+fn string(builder: &mut Builder, text: &str, span: Range<usize>) -> Result<u32, SyntaxError> {
+    let written = &text[span.clone()];
+    if !written.contains('\\') {
+        return builder.scalar(span, |json| json.push_str(written));
+    }
+    // Keys are compared as text, so each needs one spelling.
+    let value: String = serde_json::from_str(written)
+        .map_err(|_| SyntaxError::new(span.start, "this string has a `\\u` escape that is no character"))?;
+    builder.scalar(span, |json| quote(&value, json))
+}
+
+fn syntax_error(text: &str, error: &serde_json::Error) -> SyntaxError {
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    SyntaxError::new(line_start + error.column().saturating_sub(1), format!("invalid JSON: {cause}"))
+}

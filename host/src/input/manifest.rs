@@ -1,0 +1,146 @@
+//! One Kubernetes object as it was given.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use rollguard::ObjectId;
+use rollguard::validate::Target;
+use serde::Deserialize;
+
+use super::tree::{NodeId, Shape, Tree};
+use super::{Position, SourceFile};
+
+pub type Manifests = Vec<Arc<Manifest>>;
+
+#[derive(Debug)]
+pub struct Manifest {
+    /// The namespace is as written, with no default filled in.
+    pub id: ObjectId,
+    pub json: String,
+    pub(super) source: Option<Source>,
+}
+
+#[derive(Debug)]
+pub(super) struct Source {
+    pub file: Arc<SourceFile>,
+    pub document: usize,
+    pub node: NodeId,
+}
+
+/// A manifest as it is laid out in its file.
+pub struct Layout<'a> {
+    pub file: &'a Arc<SourceFile>,
+    pub tree: &'a Tree,
+    pub root: NodeId,
+    /// Add this to the tree's spans to get bytes of the file.
+    pub offset: usize,
+}
+
+impl Manifest {
+    /// An object that came from no file.
+    pub fn new(id: ObjectId, json: String) -> Self {
+        Self { id, json, source: None }
+    }
+
+    pub fn file(&self) -> Option<&Arc<SourceFile>> {
+        self.source.as_ref().map(|source| &source.file)
+    }
+
+    pub fn layout(&self) -> Option<Layout<'_>> {
+        let Source { file, document, node } = self.source.as_ref()?;
+        Some(Layout {
+            file,
+            tree: file.tree(*document),
+            root: *node,
+            offset: file.documents[*document].span.start,
+        })
+    }
+
+    /// Where the field at a JSON Pointer is written, or else its nearest ancestor that is.
+    pub fn locate(&self, pointer: &str) -> Option<Position<'_>> {
+        let Layout { file, tree, root, offset } = self.layout()?;
+        let field = tree.descend(root, pointer).pop().or_else(|| tree.field(root, "kind"))?;
+        let value = tree.span(field.value);
+        let span = match field.key.map(|key| tree.span(key)) {
+            // An alias's value is written above its key.
+            Some(key) if tree.shape(field.value) == Shape::Scalar => key.start..value.end.max(key.end),
+            Some(key) => key,
+            None => value,
+        };
+        Some(file.position(offset + span.start..offset + span.end))
+    }
+
+    /// What selects this object in a cluster.
+    pub fn target(&self, default_namespace: Option<&str>) -> Target {
+        Target {
+            group: self.id.group().to_owned(),
+            kind: self.id.kind.clone(),
+            namespace: self.id.namespace.as_deref().or(default_namespace).map(str::to_owned),
+            name: Some(self.id.name.clone()),
+        }
+    }
+
+    pub fn is_definition(&self) -> bool {
+        self.id.kind == "CustomResourceDefinition" && self.id.group() == "apiextensions.k8s.io"
+    }
+}
+
+/// Such as `Rollout shop/checkout`.
+impl fmt::Display for Manifest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&crate::report::describe(&self.id))
+    }
+}
+
+/// Adds the file and line to the error of a call about `subject`, which was also given `others`.
+pub fn blame(error: rollguard::Error, subject: &Manifest, others: &[Arc<Manifest>]) -> anyhow::Error {
+    let (culprit, pointer) = match &error {
+        rollguard::Error::InvalidInput(rollguard::InvalidInput { object: Some(id), path, .. }) => {
+            let is_named = |manifest: &&Manifest| {
+                let ObjectId { kind, name, namespace, .. } = &manifest.id;
+                *kind == id.kind && *name == id.name && (namespace.is_none() || *namespace == id.namespace)
+            };
+            let mut candidates = std::iter::once(subject).chain(others.iter().map(Arc::as_ref));
+            candidates.find(is_named).map_or((subject, ""), |culprit| (culprit, path))
+        }
+        _ => (subject, ""),
+    };
+    match culprit.locate(pointer) {
+        Some(position) => anyhow!("{position}: {culprit}: {error}"),
+        None => anyhow!("{culprit}: {error}"),
+    }
+}
+
+/// CRDs, by the kind that each defines.
+#[derive(Default)]
+pub struct Definitions(HashMap<(String, String), Arc<Manifest>>);
+
+impl Definitions {
+    /// Keeps the CRDs among `manifests`. Of two for one kind, the later wins.
+    pub fn among<'a>(manifests: impl IntoIterator<Item = &'a Arc<Manifest>>) -> Self {
+        #[derive(Deserialize)]
+        struct Definition {
+            spec: Spec,
+        }
+        #[derive(Deserialize)]
+        struct Spec {
+            group: String,
+            names: Names,
+        }
+        #[derive(Deserialize)]
+        struct Names {
+            kind: String,
+        }
+        let entry = |manifest: &Arc<Manifest>| {
+            let Definition { spec } = serde_json::from_str(&manifest.json).ok()?;
+            Some(((spec.group, spec.names.kind), manifest.clone()))
+        };
+        Self(manifests.into_iter().filter(|manifest| manifest.is_definition()).filter_map(entry).collect())
+    }
+
+    pub fn of(&self, object: &ObjectId) -> Option<&Arc<Manifest>> {
+        self.0.get(&(object.group().to_owned(), object.kind.clone()))
+    }
+}

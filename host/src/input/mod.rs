@@ -1,0 +1,61 @@
+//! Turns files into objects that remember where they were written.
+
+pub mod limits;
+pub mod tree;
+
+mod discover;
+mod documents;
+mod encoding;
+mod json;
+mod live;
+mod manifest;
+mod render;
+mod scalar;
+mod source;
+mod yaml;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use discover::Origin;
+pub use discover::normalise;
+pub use encoding::{Encoding, read_text};
+pub use live::Live;
+pub use manifest::{Definitions, Layout, Manifest, Manifests, blame};
+pub use source::{Position, SourceFile};
+
+/// All that could be read, and what could not.
+#[derive(Default)]
+pub struct Input {
+    /// In order of path, then as written.
+    pub manifests: Manifests,
+    pub errors: Vec<anyhow::Error>,
+    /// What was passed over that the user may have expected to be read.
+    pub notes: Vec<String>,
+}
+
+/// Reads files, folders and `-`. A broken file does not stop the others.
+pub fn read(paths: &[PathBuf]) -> Input {
+    let (origins, errors) = discover::origins(paths);
+    let mut input = Input { errors, ..Input::default() };
+    for part in origins.par_iter().map(read_origin).collect::<Vec<_>>() {
+        input.manifests.extend(part.manifests);
+        input.errors.extend(part.errors);
+        input.notes.extend(part.notes);
+    }
+    input
+}
+
+/// Reads text that is meant to hold only Kubernetes objects. `name` is for messages.
+pub fn parse(name: &str, text: String) -> Input {
+    documents::read(SourceFile::new(name, text), true)
+}
+
+fn read_origin(origin: &Origin) -> Input {
+    let read = match origin {
+        Origin::File { path, named } => SourceFile::open(path).map(|file| documents::read(file, *named)),
+        Origin::Rendered { folder, renderer } => renderer.read(folder),
+    };
+    read.unwrap_or_else(|error| Input { errors: vec![error], ..Input::default() })
+}

@@ -1,0 +1,112 @@
+//! A file's text, and places in it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use super::tree::{SyntaxError, Tree};
+use super::{Encoding, json, read_text, yaml};
+
+/// The text that objects were read from.
+#[derive(Debug, Default)]
+pub struct SourceFile {
+    /// What to call it in messages.
+    pub name: String,
+    /// Where it is, which decides what is near it. Empty for standard input.
+    pub path: PathBuf,
+    pub text: String,
+    /// How the text is stored at `path`; `None` when it is a program's output.
+    pub stored_as: Option<Encoding>,
+    pub(super) is_json: bool,
+    pub(super) documents: Vec<Document>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Document {
+    pub span: Range<usize>,
+    pub has_secret: bool,
+    /// Parsed a second time, on demand: few documents ever have a place looked up.
+    pub tree: OnceLock<Box<Tree>>,
+}
+
+/// A stretch of a file.
+#[derive(Clone, Debug)]
+pub struct Position<'a> {
+    pub file: &'a SourceFile,
+    pub span: Range<usize>,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+}
+
+impl SourceFile {
+    pub fn new(name: &str, text: String) -> Self {
+        Self { name: name.to_owned(), text, ..Self::default() }
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (text, encoding) = read_text(path)?;
+        let file = Self::new(&display_name(path), text);
+        if path == Path::new("-") {
+            return Ok(file);
+        }
+        Ok(Self { path: path.to_owned(), stored_as: Some(encoding), ..file })
+    }
+
+    pub(super) fn parse(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
+        let text = &self.text[span.clone()];
+        let tree = if self.is_json { json::parse(text) } else { yaml::parse(text) };
+        tree.map_err(|error| SyntaxError { offset: error.offset + span.start, ..error })
+    }
+
+    pub(super) fn tree(&self, document: usize) -> &Tree {
+        let Document { span, tree, .. } = &self.documents[document];
+        tree.get_or_init(|| Box::new(self.parse(span).expect("it was parsed once already")))
+    }
+
+    pub fn position(&self, span: Range<usize>) -> Position<'_> {
+        let start = self.text.floor_char_boundary(span.start);
+        let line = self.line_starts().partition_point(|line_start| *line_start <= start);
+        let column = self.text[self.line_starts()[line - 1]..start].chars().count() + 1;
+        Position { file: self, span: start..span.end.max(start), line, column }
+    }
+
+    /// The bytes of a line, without its ending.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        let (start, next) = (starts[number - 1], starts.get(number).copied().unwrap_or(self.text.len()));
+        start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// Whether any of these bytes are in a document that holds a Secret, and so must not be shown.
+    pub fn is_secret(&self, span: &Range<usize>) -> bool {
+        let first = self.documents.partition_point(|document| document.span.end <= span.start);
+        let overlapping =
+            self.documents[first..].iter().take_while(|document| document.span.start < span.end);
+        { overlapping }.any(|document| document.has_secret)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let after_newlines = || self.text.match_indices('\n').map(|(newline, _)| newline + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
+    }
+}
+
+/// `file:line:column`.
+impl std::fmt::Display for Position<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file.name, self.line, self.column)
+    }
+}
+
+pub(super) fn display_name(path: &Path) -> String {
+    if path == Path::new("-") {
+        return "<stdin>".to_owned();
+    }
+    let shown = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+    shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,208 @@
+//! YAML text to a tree, read as kubectl reads it.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::ops::Range;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+
+use super::scalar::{self, Typed};
+use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, quote};
+
+/// The documents of a stream. Like kubectl, this cuts at `---` lines before parsing anything, so
+/// that a broken document spoils no other.
+pub fn split(text: &str) -> Vec<Range<usize>> {
+    let is_separator =
+        |rest: &str| rest.chars().next().is_none_or(char::is_whitespace) || rest.starts_with('#');
+    let mut documents = Vec::new();
+    let (mut start, mut offset) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        // Directives belong to the document that follows them.
+        if line.strip_prefix("---").is_some_and(is_separator) && !text[start..].starts_with('%') {
+            documents.push(start..offset);
+            start = offset + 3;
+        }
+        offset += line.len();
+        if line.starts_with("---") && text[start..].starts_with('%') {
+            start = offset;
+        }
+    }
+    documents.push(start..offset);
+    documents
+}
+
+/// Reads one of the documents that [`split`] found.
+pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
+    // The parser takes a NUL for the end of the text, which would lose the rest.
+    if let Some(offset) = text.find('\0') {
+        return Err(SyntaxError::new(offset, "there is a NUL character; save the file as UTF-8"));
+    }
+    let mut reader = Reader { builder: Builder::for_text(text), anchors: HashMap::new(), open: Vec::new() };
+    let mut offsets = Offsets { text, is_ascii: text.is_ascii(), chars: 0, bytes: 0 };
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| {
+            let offset = offsets.of(*error.marker());
+            SyntaxError::new(offset, format!("invalid YAML: {}", cause(error.info(), text, offset)))
+        })?;
+        if matches!(event, Event::DocumentEnd) {
+            break;
+        }
+        reader.take(event, offsets.of(span.start)..offsets.of(span.end))?;
+    }
+    Ok(reader.builder.tree)
+}
+
+/// The parser's words for a tab in the wrong place do not always mention it.
+fn cause<'a>(reported: &'a str, text: &str, offset: usize) -> &'a str {
+    let line = &text[text[..offset].rfind('\n').map_or(0, |newline| newline + 1)..];
+    if line.trim_start_matches(' ').starts_with('\t') {
+        "this line is indented with a tab; use spaces"
+    } else {
+        reported
+    }
+}
+
+struct Reader {
+    builder: Builder,
+    anchors: HashMap<usize, NodeId>,
+    open: Vec<Container>,
+}
+
+struct Container {
+    anchor: usize,
+    /// Where the `<<` key is whose value comes next.
+    merge_key: Option<usize>,
+}
+
+/// The parser's number for a value that has no anchor.
+const NO_ANCHOR: usize = 0;
+
+impl Reader {
+    fn take(&mut self, event: Event, span: Range<usize>) -> Result<(), SyntaxError> {
+        match event {
+            Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<" && self.builder.expects_key() => {
+                let key = self.builder.scalar(span.clone(), |json| quote(&text, json));
+                self.open.last_mut().into_iter().for_each(|map| map.merge_key = Some(span.start));
+                key.map(drop)
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let id = self.scalar(&text, style, tag.as_deref(), span)?;
+                self.completed(id, anchor)
+            }
+            Event::Alias(anchor) => self.alias(anchor, span),
+            Event::SequenceStart(anchor, _) => self.start(Shape::List, anchor, span.start),
+            Event::MappingStart(anchor, _) => self.start(Shape::Map, anchor, span.start),
+            Event::SequenceEnd | Event::MappingEnd => {
+                let id = self.builder.close(span.end)?;
+                let anchor = self.open.pop().map_or(NO_ANCHOR, |container| container.anchor);
+                self.completed(id, anchor)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn scalar(
+        &mut self,
+        text: &str,
+        style: ScalarStyle,
+        tag: Option<&Tag>,
+        span: Range<usize>,
+    ) -> Result<NodeId, SyntaxError> {
+        let may_be_typed = match tag {
+            Some(tag) => {
+                tag.is_yaml_core_schema() && matches!(&*tag.suffix, "null" | "bool" | "int" | "float")
+            }
+            None => style == ScalarStyle::Plain,
+        };
+        let is_key = self.builder.expects_key();
+        match may_be_typed.then(|| scalar::resolve(text)).flatten() {
+            None => self.builder.scalar(span, |json| quote(text, json)),
+            Some(Typed::Null) if is_key => {
+                Err(SyntaxError::new(span.start, "a key is empty or null; quote it"))
+            }
+            Some(Typed::Float(value)) if !value.is_finite() => {
+                Err(SyntaxError::new(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
+            }
+            Some(typed) if is_key => self.builder.scalar(span, |json| quote(&typed.to_string(), json)),
+            Some(typed) => self.builder.scalar(span, |json| drop(write!(json, "{typed}"))),
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<(), SyntaxError> {
+        let id = *self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| SyntaxError::new(span.start, "an alias contains itself"))?;
+        if !self.builder.expects_key() {
+            self.builder.repeat(id);
+            return self.completed(id, NO_ANCHOR);
+        }
+        match self.builder.tree.scalar(id) {
+            Some(string) if string.starts_with('"') => self.builder.repeat(id),
+            Some(other) => {
+                let key = format!("\"{other}\"");
+                self.builder.scalar(span, |json| json.push_str(&key))?;
+            }
+            None => return Err(key_is_not_text(span.start)),
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, shape: Shape, anchor: usize, offset: usize) -> Result<(), SyntaxError> {
+        if self.builder.expects_key() {
+            return Err(key_is_not_text(offset));
+        }
+        self.open.push(Container { anchor, merge_key: None });
+        self.builder.open(shape, offset)
+    }
+
+    fn completed(&mut self, id: NodeId, anchor: usize) -> Result<(), SyntaxError> {
+        if anchor != NO_ANCHOR {
+            self.anchors.insert(anchor, id);
+        }
+        match self.open.last_mut().and_then(|container| container.merge_key.take()) {
+            Some(offset) => self.merge(id, offset),
+            None => Ok(()),
+        }
+    }
+
+    /// Replaces a `<<` entry with the entries of its maps. They override the keys above them, and
+    /// an earlier map overrides a later one.
+    fn merge(&mut self, value: NodeId, offset: usize) -> Result<(), SyntaxError> {
+        let tree = &self.builder.tree;
+        let maps = if tree.shape(value) == Shape::List { tree.items(value).to_vec() } else { vec![value] };
+        if maps.iter().any(|map| tree.shape(*map) != Shape::Map) {
+            return Err(SyntaxError::new(offset, "`<<` takes a map or a list of maps"));
+        }
+        self.builder.replace_last_entry(maps.into_iter().rev(), offset)
+    }
+}
+
+fn key_is_not_text(offset: usize) -> SyntaxError {
+    SyntaxError::new(offset, "a key is a map or a list; quote a value that starts with `{{`")
+}
+
+/// Turns the parser's counts of characters into byte offsets, moving on from the last one.
+struct Offsets<'a> {
+    text: &'a str,
+    is_ascii: bool,
+    chars: usize,
+    bytes: usize,
+}
+
+impl Offsets<'_> {
+    fn of(&mut self, marker: Marker) -> usize {
+        let wanted = marker.index();
+        if self.is_ascii {
+            return wanted.min(self.text.len());
+        }
+        let (before, after) = self.text.split_at(self.bytes);
+        for passed in after.chars().take(wanted.saturating_sub(self.chars)) {
+            (self.chars, self.bytes) = (self.chars + 1, self.bytes + passed.len_utf8());
+        }
+        for passed in before.chars().rev().take(self.chars.saturating_sub(wanted)) {
+            (self.chars, self.bytes) = (self.chars - 1, self.bytes - passed.len_utf8());
+        }
+        self.bytes
+    }
+}

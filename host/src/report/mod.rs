@@ -1,0 +1,33 @@
+//! Findings in each output format.
+
+mod escape;
+mod json;
+mod text;
+
+use rollguard::ObjectId;
+use rollguard::validate::Severity;
+
+pub use escape::plain;
+pub use json::{JsonObject, json};
+pub use text::text;
+
+/// Such as `Rollout shop/checkout`.
+pub fn describe(id: &ObjectId) -> String {
+    match &id.namespace {
+        Some(namespace) => format!("{} {namespace}/{}", id.kind, id.name),
+        None => format!("{} {}", id.kind, id.name),
+    }
+}
+
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Note => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    }
+}
+
+/// "1 error", "2 errors".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
