@@ -3,6 +3,8 @@
 mod check;
 mod cli;
 mod cluster;
+mod config;
+mod fix;
 mod input;
 mod report;
 mod serve;

@@ -42,3 +42,16 @@ impl Request {
         Self { subject: subject.into(), previous: None, related: Vec::new(), settings: Vec::new() }
     }
 }
+
+/// From note, the least, to error.
+impl Ord for Severity {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        (*self as u8).cmp(&(*other as u8))
+    }
+}
+
+impl PartialOrd for Severity {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

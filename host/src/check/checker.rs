@@ -1,30 +1,39 @@
-//! The policies in use and their settings.
+//! The policies in use, with their settings and the config.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rollguard::validate::Request;
-use rollguard::{Policy, Setting};
+use rollguard::validate::{Request, Rule};
+use rollguard::{Error, Setting};
 
-use super::{Diagnostic, Entry};
+use super::{Diagnostic, Entry, Judge};
+use crate::config::{Config, Overrides};
 use crate::input::{Manifest, blame};
 
 #[derive(Clone)]
 pub struct Checker {
-    policy: Policy,
+    judges: Vec<Judge>,
     settings: Arc<[Setting]>,
+    overrides: Arc<Overrides>,
 }
 
 impl Checker {
-    pub fn new(policy: Policy, settings: Vec<Setting>) -> Result<Self> {
+    /// The first of `judges` is the built-in policy.
+    pub fn new(judges: Vec<Judge>, mut settings: Vec<Setting>, config: &Config) -> Result<Self> {
         // A bad setting is reported here, once, and not against every object.
-        policy.references("{}", &settings)?;
-        Ok(Self { policy, settings: settings.into() })
+        judges[0].references("{}", &settings)?;
+        let ids = |judges| Ok(rules_of(judges)?.into_iter().map(|rule| rule.id).collect::<Vec<_>>());
+        if judges.len() > 1 {
+            settings.push(Setting::new("other-rules", ids(&judges[1..])?.join(",")));
+        }
+        let overrides = Arc::new(Overrides::new(config, || ids(&judges))?);
+        Ok(Self { judges, settings: settings.into(), overrides })
     }
 
     /// A checker that shares no sandbox with this one.
     pub fn isolated(&self) -> Self {
-        Self { policy: self.policy.isolated(), ..self.clone() }
+        let judges = self.judges.iter().map(Judge::isolated).collect();
+        Self { judges, settings: self.settings.clone(), overrides: self.overrides.clone() }
     }
 
     /// The namespace of objects that name none.
@@ -32,12 +41,18 @@ impl Checker {
         self.settings.iter().find(|setting| setting.name == "namespace").map(|setting| setting.value.as_str())
     }
 
+    pub fn rules(&self) -> Result<Vec<Rule>> {
+        rules_of(&self.judges)
+    }
+
     /// Asks what an object needs.
     pub fn entry(&self, manifest: Arc<Manifest>) -> Result<Entry> {
-        match self.policy.references(&manifest.json, &self.settings) {
-            Ok(references) => Ok(Entry { manifest, references }),
-            Err(error) => Err(blame(error, &manifest, &[])),
+        let mut references = Vec::new();
+        for judge in &self.judges {
+            let answer = judge.references(&manifest.json, &self.settings);
+            references.extend(answer.map_err(|error| failure(judge, error, &manifest, &[]))?);
         }
+        Ok(Entry { manifest, references })
     }
 
     /// Judges one object. `previous` is its live version.
@@ -47,19 +62,38 @@ impl Checker {
         previous: Option<&Manifest>,
         related: &[Arc<Manifest>],
     ) -> Result<Vec<Diagnostic>> {
-        let file = subject.file().filter(|file| !file.path.as_os_str().is_empty());
-        let source_path =
-            file.map(|file| Setting::new("source-path", file.path.to_string_lossy().replace('\\', "/")));
+        let path = subject.file().map(|file| file.path.to_string_lossy()).filter(|path| !path.is_empty());
+        let source_path = path.map(|path| Setting::new("source-path", path.replace('\\', "/")));
         let request = Request {
             subject: subject.json.clone(),
             previous: previous.map(|previous| previous.json.clone()),
             related: related.iter().map(|manifest| manifest.json.clone()).collect(),
             settings: self.settings.iter().cloned().chain(source_path).collect(),
         };
-        let findings = self.policy.check(&request).map_err(|error| blame(error, subject, related))?;
-        let diagnostics = findings.into_iter().map(|finding| Diagnostic::new(finding, subject, related));
-        diagnostics
-            .collect::<Option<_>>()
-            .with_context(|| format!("{subject}: a finding names an object that was not given"))
+        let mut diagnostics = Vec::new();
+        for judge in &self.judges {
+            for finding in judge.check(&request).map_err(|error| failure(judge, error, subject, related))? {
+                let diagnostic = Diagnostic::new(finding, subject, related)
+                    .with_context(|| format!("{judge} reported on an object that it was not given"))?;
+                diagnostics.extend(self.overrides.apply(diagnostic));
+            }
+        }
+        Ok(diagnostics)
+    }
+}
+
+fn rules_of(judges: &[Judge]) -> Result<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for judge in judges {
+        rules.extend(judge.rules().with_context(|| judge.to_string())?);
+    }
+    Ok(rules)
+}
+
+fn failure(judge: &Judge, error: Error, subject: &Manifest, related: &[Arc<Manifest>]) -> anyhow::Error {
+    let blamed = blame(error, subject, related);
+    match judge {
+        Judge::BuiltIn(_) => blamed,
+        Judge::Plugin(..) => blamed.context(judge.to_string()),
     }
 }

@@ -4,10 +4,12 @@ mod checker;
 mod diagnostic;
 mod entry;
 mod index;
+mod judge;
 mod run;
 mod scopes;
 
 pub use checker::Checker;
 pub use diagnostic::{Diagnostic, Place};
 pub use entry::Entry;
-pub use run::all;
+pub use judge::Judge;
+pub use run::{Checked, all, all_with_progress};

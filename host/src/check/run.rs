@@ -22,6 +22,16 @@ pub struct Checked {
 
 /// Judges every one of `manifests`, which are in order of path.
 pub fn all(checker: &Checker, manifests: &Manifests, live: Option<&mut Live>) -> Result<Checked> {
+    all_with_progress(checker, manifests, live, &|| ())
+}
+
+/// As [`all`], calling `judged` after each object.
+pub fn all_with_progress(
+    checker: &Checker,
+    manifests: &Manifests,
+    live: Option<&mut Live>,
+    judged: &(dyn Fn() + Sync),
+) -> Result<Checked> {
     let (mut entries, mut errors) = entries_of(checker, manifests);
     let inputs = entries.len();
     let mut previous = vec![None; inputs];
@@ -43,7 +53,9 @@ pub fn all(checker: &Checker, manifests: &Manifests, live: Option<&mut Live>) ->
         checker.check(&subject.manifest, previous, &related)
     };
     let mut diagnostics = Vec::new();
-    for result in entries[..inputs].par_iter().enumerate().map(judge).collect::<Vec<_>>() {
+    for result in
+        entries[..inputs].par_iter().enumerate().map(judge).inspect(|_| judged()).collect::<Vec<_>>()
+    {
         match result {
             Ok(found) => diagnostics.extend(found),
             Err(error) => errors.push(error),

@@ -1,26 +1,47 @@
 //! `rollguard check`.
 
 use anyhow::Result;
-use rollguard::Policy;
+use indicatif::{ProgressBar, ProgressStyle};
+use rollguard::Limits;
 use rollguard::validate::Severity;
 
-use super::options::{self, InputArgs, LiveArgs};
+use super::options::{self, InputArgs, LiveArgs, PolicyArgs};
 use super::{Outcome, output};
-use crate::check::{self, Checker};
-use crate::report;
+use crate::check::{self, Checked, Checker, Diagnostic};
+use crate::config::FailOn;
+use crate::fix::Repairs;
+use crate::input::{Live, Manifests};
+use crate::report::{self, counted};
+
+/// Fewer objects than this take too little time for a progress bar to be read.
+const OBJECTS_WORTH_A_BAR: usize = 20_000;
+
+/// One repair can uncover another, but not endlessly.
+const MOST_FIX_PASSES: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// The Argo Rollouts release in use, or `none` under another controller [default: 1.9]
-    #[arg(long, value_name = "X.Y|none")]
-    argo_version: Option<String>,
-
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// The least severity that gives exit status 1 [default: error]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+
+    /// Repair, in place, the findings that have one safe answer
+    #[arg(long)]
+    fix: bool,
+
+    /// With --fix, print the changes and write nothing
+    #[arg(long, requires = "fix", conflicts_with = "format")]
+    diff: bool,
+
+    #[command(flatten)]
+    policy: PolicyArgs,
 
     #[command(flatten)]
     live: LiveArgs,
@@ -35,26 +56,84 @@ enum Format {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    /// A GitLab Code Quality report
+    Gitlab,
+    /// Azure Pipelines log issues
+    Azure,
+    /// JUnit XML
+    Junit,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    let config = args.policy.config()?;
     let mut live = args.live.open()?;
     let namespace = args.input.default_namespace(live.as_ref());
     let settings = options::settings([
-        ("argo-version", args.argo_version.as_deref()),
         ("namespace", namespace.as_deref()),
         ("field-manager", args.field_manager.as_deref()),
     ]);
-    let checker = Checker::new(Policy::new()?, settings)?;
-    let (manifests, reading) = args.input.read();
-    let checked = check::all(&checker, &manifests, live.as_mut())?;
+    let checker = args.policy.checker(&config, Limits::default(), settings)?;
+    let failing = match args.fail_on.or(config.fail_on).unwrap_or_default() {
+        FailOn::Error => Severity::Error,
+        FailOn::Warning => Severity::Warning,
+        FailOn::Note => Severity::Note,
+    };
 
-    match args.format {
-        Format::Text => {
-            output::verbatim(&report::text(&checked.diagnostics, manifests.len(), output::has_colour()))?;
+    let (mut manifests, mut outcome) = args.input.read();
+    let mut checked = judge(&checker, &manifests, &mut live)?;
+    let mut repairs = Repairs::default();
+    for _ in 0..if args.fix { MOST_FIX_PASSES } else { 0 } {
+        if !repairs.apply(&checked.diagnostics, &mut manifests) {
+            break;
         }
-        Format::Json => output::json(&report::json(&checked.diagnostics, namespace.as_deref()))?,
+        checked = judge(&checker, &manifests, &mut live)?;
     }
-    let found = checked.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-    Ok(Outcome::found_if(found).max(reading).max(output::failures(&checked.errors)))
+
+    if args.diff {
+        output::styled(&repairs.diff())?;
+        outcome = outcome.max(Outcome::found_if(repairs.count() > 0));
+    } else {
+        repairs.save()?;
+        print(args.format, &checked.diagnostics, manifests.len(), &checker, failing)?;
+    }
+    if args.fix {
+        let verb = if args.diff { "would repair" } else { "repaired" };
+        output::note(&format!("{verb} {}", counted(repairs.count(), "finding")));
+    }
+    let found = checked.diagnostics.iter().any(|diagnostic| diagnostic.severity >= failing);
+    Ok(outcome.max(Outcome::found_if(found)).max(output::failures(&checked.errors)))
+}
+
+fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> Result<Checked> {
+    if manifests.len() < OBJECTS_WORTH_A_BAR {
+        return check::all(checker, manifests, live.as_mut());
+    }
+    // It draws nothing unless standard error is a terminal.
+    let bar = ProgressBar::new(manifests.len() as u64);
+    bar.set_style(ProgressStyle::with_template("Checking {bar:40} {human_pos} of {human_len} objects")?);
+    let checked = check::all_with_progress(checker, manifests, live.as_mut(), &|| bar.inc(1));
+    bar.finish_and_clear();
+    checked
+}
+
+fn print(
+    format: Format,
+    found: &[Diagnostic],
+    objects: usize,
+    checker: &Checker,
+    failing: Severity,
+) -> Result<()> {
+    match format {
+        Format::Text => output::verbatim(&report::text(found, objects, output::has_colour())),
+        Format::Json => output::json(&report::json(found, checker.default_namespace())),
+        Format::Sarif => output::json(&report::sarif(found, &checker.rules()?)),
+        Format::Github => output::verbatim(&report::github(found)),
+        Format::Gitlab => output::json(&report::gitlab(found)),
+        Format::Azure => output::verbatim(&report::azure(found)),
+        Format::Junit => output::verbatim(&report::junit(found, failing)),
+    }
 }

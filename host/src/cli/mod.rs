@@ -7,12 +7,13 @@ mod check;
 mod diff;
 mod embed;
 mod progress;
+mod rules;
 mod serve;
 mod traffic;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Finds what will go wrong in a Kubernetes canary or blue-green release before it does.
 #[derive(Parser)]
@@ -29,6 +30,10 @@ const EXIT_STATUS: &str = "Exit status: 0 nothing wrong; 1 an error finding, a d
 enum Command {
     /// Find the faults in manifests
     Check(check::Args),
+    /// List the rules of `check`
+    Rules(rules::ListArgs),
+    /// Say what a rule finds and why it matters
+    Explain(rules::ExplainArgs),
     #[command(flatten)]
     Traffic(traffic::Command),
     #[command(flatten)]
@@ -39,6 +44,8 @@ enum Command {
     Serve(serve::Command),
     #[command(flatten)]
     Embed(embed::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command ended. Of two outcomes, the greater is the one to exit with.
@@ -60,6 +67,9 @@ impl Outcome {
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(args),
+        Command::Rules(args) => rules::list(args),
+        Command::Explain(args) => rules::explain(args),
+        Command::Completions { shell } => completions(shell),
         Command::Traffic(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Progress(command) => command.run(),
@@ -67,4 +77,11 @@ pub fn run() -> ExitCode {
         Command::Embed(command) => command.run(),
     };
     ExitCode::from(result.unwrap_or_else(|error| output::failures(&[error])) as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "rollguard", &mut script);
+    output::verbatim(&String::from_utf8(script)?)?;
+    Ok(Outcome::Clean)
 }

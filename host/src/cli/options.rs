@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rollguard::Setting;
+use rollguard::{Limits, Policy, Setting};
 
 use super::{Outcome, output};
+use crate::check::{Checker, Judge};
 use crate::cluster::Cluster;
+use crate::config::Config;
 use crate::input::{self, Live, Manifests};
 
 /// The manifests to work on.
@@ -62,6 +64,47 @@ impl LiveArgs {
         let (manifests, outcome) = read(&self.live);
         anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
         Ok(Some(Live::Saved(manifests)))
+    }
+}
+
+/// Which policies judge, and how.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Policy")]
+pub struct PolicyArgs {
+    /// The config file [default: the nearest rollguard.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// The Argo Rollouts release in use, or `none` under another controller [default: 1.9]
+    #[arg(long, value_name = "X.Y|none")]
+    argo_version: Option<String>,
+
+    /// Make a reference to an object that was not given an error
+    #[arg(long)]
+    require_references: bool,
+
+    /// A policy component of your own, to run beside the built-in one
+    #[arg(long = "policy", value_name = "FILE")]
+    policies: Vec<PathBuf>,
+}
+
+impl PolicyArgs {
+    /// The config, with these flags laid over it.
+    pub fn config(&self) -> Result<Config> {
+        let mut config = Config::load(self.config.as_deref())?;
+        config.argo_version = self.argo_version.clone().or(config.argo_version);
+        config.require_references |= self.require_references;
+        Ok(config)
+    }
+
+    /// Loads the policies. They are told `settings` and the Argo version.
+    pub fn checker(&self, config: &Config, limits: Limits, mut settings: Vec<Setting>) -> Result<Checker> {
+        settings.extend(config.argo_version.iter().map(|version| Setting::new("argo-version", version)));
+        let mut judges = vec![Judge::BuiltIn(Policy::with_limits(limits)?)];
+        for path in config.policies().chain(self.policies.iter().cloned()) {
+            judges.push(Judge::load(&path, limits)?);
+        }
+        Checker::new(judges, settings, config)
     }
 }
 

@@ -5,20 +5,29 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use ignore::WalkBuilder;
 
+use super::kustomization;
 use super::render::{self, Renderer};
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// One thing to read.
 pub enum Origin {
-    File { path: PathBuf, named: bool },
-    Rendered { folder: PathBuf, renderer: Renderer },
+    File {
+        path: PathBuf,
+        named: bool,
+    },
+    Rendered {
+        folder: PathBuf,
+        renderer: Renderer,
+    },
+    /// Only part of an object, which a kustomization outside the input applies.
+    Patch(PathBuf),
 }
 
 impl Origin {
     fn path(&self) -> &Path {
         match self {
-            Self::File { path, .. } | Self::Rendered { folder: path, .. } => path,
+            Self::File { path, .. } | Self::Rendered { folder: path, .. } | Self::Patch(path) => path,
         }
     }
 }
@@ -33,9 +42,10 @@ pub fn origins(paths: &[PathBuf]) -> (Vec<Origin>, Vec<anyhow::Error>) {
             origins.push(Origin::File { path: path.clone(), named: true });
         }
     }
-    let mut origins = render::claim_files(origins);
-
     let here = std::env::current_dir().unwrap_or_default();
+    let mut origins = render::claim_files(origins);
+    kustomization::mark_patches(&mut origins, &here);
+
     let is_found = |origin: &Origin| !matches!(origin, Origin::File { named: true, .. });
     origins.sort_by_cached_key(|origin| (normalise(&here.join(origin.path())), is_found(origin)));
     origins.dedup_by(|a, b| {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rollguard::ObjectId;
 use rollguard::validate::Target;
 
-use super::{Manifest, Manifests};
+use super::{Definitions, Manifest, Manifests};
 use crate::cluster::Cluster;
 
 /// Live objects, from files or from an API server.
@@ -57,7 +57,14 @@ impl Live {
         default_namespace: Option<&str>,
     ) -> Result<Vec<Option<Arc<Manifest>>>> {
         let targets: Vec<_> = manifests.iter().map(|manifest| manifest.target(default_namespace)).collect();
-        let fetched = self.fetch(&targets)?;
+        // On a first install, a kind whose CRD comes with the manifests is not served yet.
+        let bundled = Definitions::among(manifests);
+        let (mut served, mut maybe_served) = (Vec::new(), Vec::new());
+        for (manifest, target) in manifests.iter().zip(&targets) {
+            let list = if bundled.of(&manifest.id).is_some() { &mut maybe_served } else { &mut served };
+            list.push(target.clone());
+        }
+        let fetched = [self.fetch(&served)?, self.fetch_if_possible(&maybe_served)?].concat();
         let mut exact = HashMap::new();
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for live in &fetched {

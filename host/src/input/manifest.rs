@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::anyhow;
 use rollguard::ObjectId;
 use rollguard::validate::Target;
 use serde::Deserialize;
@@ -107,10 +106,9 @@ pub fn blame(error: rollguard::Error, subject: &Manifest, others: &[Arc<Manifest
         }
         _ => (subject, ""),
     };
-    match culprit.locate(pointer) {
-        Some(position) => anyhow!("{position}: {culprit}: {error}"),
-        None => anyhow!("{culprit}: {error}"),
-    }
+    let place = culprit.locate(pointer).map(|position| format!("{position}: ")).unwrap_or_default();
+    let place = format!("{place}{culprit}");
+    anyhow::Error::new(error).context(place)
 }
 
 /// CRDs, by the kind that each defines.

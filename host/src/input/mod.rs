@@ -7,6 +7,7 @@ mod discover;
 mod documents;
 mod encoding;
 mod json;
+mod kustomization;
 mod live;
 mod manifest;
 mod render;
@@ -23,6 +24,7 @@ pub use discover::normalise;
 pub use encoding::{Encoding, read_text};
 pub use live::Live;
 pub use manifest::{Definitions, Layout, Manifest, Manifests, blame};
+pub use scalar::is_typed;
 pub use source::{Position, SourceFile};
 
 /// All that could be read, and what could not.
@@ -52,9 +54,21 @@ pub fn parse(name: &str, text: String) -> Input {
     documents::read(SourceFile::new(name, text), true)
 }
 
+/// The objects that `file` would hold if it had this text.
+pub fn reread(file: &SourceFile, text: String) -> Input {
+    let mut edited = SourceFile::new(&file.name, text);
+    (edited.path, edited.stored_as) = (file.path.clone(), file.stored_as);
+    documents::read(edited, false)
+}
+
 fn read_origin(origin: &Origin) -> Input {
     let read = match origin {
         Origin::File { path, named } => SourceFile::open(path).map(|file| documents::read(file, *named)),
+        Origin::Patch(path) => {
+            let note =
+                format!("skipped {}: it is a kustomize patch; check its folder instead", path.display());
+            Ok(Input { notes: vec![note], ..Input::default() })
+        }
         Origin::Rendered { folder, renderer } => renderer.read(folder),
     };
     read.unwrap_or_else(|error| Input { errors: vec![error], ..Input::default() })

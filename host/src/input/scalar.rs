@@ -11,6 +11,11 @@ pub enum Typed {
     Float(f64),
 }
 
+/// Whether `text` needs quotes to be read as a string.
+pub fn is_typed(text: &str) -> bool {
+    resolve(text).is_some()
+}
+
 /// `None` for a string.
 pub fn resolve(text: &str) -> Option<Typed> {
     match text {

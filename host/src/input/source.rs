@@ -14,12 +14,13 @@ use super::{Encoding, json, read_text, yaml};
 pub struct SourceFile {
     /// What to call it in messages.
     pub name: String,
-    /// Where it is, which decides what is near it. Empty for standard input.
+    /// Where it is, which decides what is near it. For rendered text this is the `Chart.yaml` or
+    /// kustomization; for standard input it is empty.
     pub path: PathBuf,
     pub text: String,
     /// How the text is stored at `path`; `None` when it is a program's output.
     pub stored_as: Option<Encoding>,
-    pub(super) is_json: bool,
+    pub is_json: bool,
     pub(super) documents: Vec<Document>,
     line_starts: OnceLock<Vec<usize>>,
 }
@@ -93,6 +94,15 @@ impl SourceFile {
     fn line_starts(&self) -> &[usize] {
         let after_newlines = || self.text.match_indices('\n').map(|(newline, _)| newline + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
+    }
+}
+
+impl Position<'_> {
+    /// A file, line and column that an editor can open, which rendered text has not.
+    pub fn on_disk(&self) -> (String, usize, usize) {
+        let SourceFile { name, path, stored_as, .. } = self.file;
+        let is_rendered = stored_as.is_none() && !path.as_os_str().is_empty();
+        if is_rendered { (display_name(path), 1, 1) } else { (name.clone(), self.line, self.column) }
     }
 }
 

@@ -2,14 +2,22 @@
 
 mod escape;
 mod json;
+mod junit;
+mod pipelines;
+mod sarif;
 mod text;
+mod yaml;
 
 use rollguard::ObjectId;
 use rollguard::validate::Severity;
 
-pub use escape::plain;
+pub use escape::{markdown_text, plain, visible_lines};
 pub use json::{JsonObject, json};
+pub use junit::junit;
+pub use pipelines::{azure, github, gitlab};
+pub use sarif::sarif;
 pub use text::text;
+pub use yaml::{to_yaml, yaml_scalar};
 
 /// Such as `Rollout shop/checkout`.
 pub fn describe(id: &ObjectId) -> String {

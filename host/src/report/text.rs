@@ -115,7 +115,7 @@ fn summary(diagnostics: &[Diagnostic], objects: usize) -> String {
         .map(|(count, severity)| counted(count, severity_name(severity)))
         .collect();
     let found = if counts.is_empty() { "nothing wrong".to_owned() } else { counts.join(", ") };
-    let fixable = match diagnostics.iter().filter(|found| !found.fix.is_empty()).count() {
+    let fixable = match diagnostics.iter().filter(|found| crate::fix::is_possible(found)).count() {
         0 => String::new(),
         count => format!(" `--fix` can repair {count}."),
     };

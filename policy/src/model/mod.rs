@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod argocd;
+pub mod autoscaler;
 pub mod duration;
 pub mod flagger;
 pub mod gateway;

@@ -1,0 +1,131 @@
+//! `--fix`: repairs made to the text, so that comments and layout stay.
+//!
+//! An edit is kept only if the file then reads as exactly the old objects with that edit applied.
+//! That turns away whatever would reach further, such as a change to an anchored value.
+
+mod meaning;
+mod splice;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::io::Write;
+use std::sync::Arc;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result, ensure};
+
+use crate::check::Diagnostic;
+use crate::input::{self, Manifest, Manifests, SourceFile};
+use crate::report::{plain, visible_lines};
+
+/// Whether a finding has a repair that lies within one file on disk.
+pub fn is_possible(diagnostic: &Diagnostic) -> bool {
+    file_to_edit(diagnostic).is_some()
+}
+
+fn file_to_edit(diagnostic: &Diagnostic) -> Option<&Arc<SourceFile>> {
+    let mut files = diagnostic.fix.iter().map(|(manifest, _)| manifest.file());
+    let first = files.next()??;
+    (first.stored_as.is_some() && files.all(|file| file.is_some_and(|file| Arc::ptr_eq(file, first))))
+        .then_some(first)
+}
+
+/// The repairs so far, which are only in memory until they are saved.
+#[derive(Default)]
+pub struct Repairs {
+    /// The original and the latest text of each file, by name.
+    files: BTreeMap<String, (Arc<SourceFile>, Arc<SourceFile>)>,
+    count: usize,
+}
+
+impl Repairs {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Makes what repairs it can and updates `manifests` to match. False if there were none.
+    pub fn apply(&mut self, diagnostics: &[Diagnostic], manifests: &mut Manifests) -> bool {
+        let mut by_file = HashMap::<_, Vec<_>>::new();
+        for diagnostic in diagnostics {
+            if let Some(file) = file_to_edit(diagnostic) {
+                by_file.entry(Arc::as_ptr(file)).or_default().push(diagnostic);
+            }
+        }
+        let before = self.count;
+        let file_of = |manifest: &Arc<Manifest>| manifest.file().map(Arc::as_ptr);
+        let mut updated = Vec::with_capacity(manifests.len());
+        for objects in manifests.chunk_by(|a, b| file_of(a) == file_of(b)) {
+            let fixes = file_of(&objects[0]).and_then(|file| by_file.get(&file));
+            updated.extend(
+                fixes.and_then(|fixes| self.repair(objects, fixes)).unwrap_or_else(|| objects.to_vec()),
+            );
+        }
+        *manifests = updated;
+        self.count > before
+    }
+
+    /// The objects of one file after as many of `fixes` as are safe together.
+    fn repair(&mut self, objects: &[Arc<Manifest>], fixes: &[&Diagnostic]) -> Option<Manifests> {
+        let file = objects[0].file()?;
+        let (mut accepted, mut repaired) = (Vec::new(), None);
+        // Nearly always all are safe at once. Otherwise halving finds those that are not.
+        let mut batches = vec![fixes];
+        while let Some(batch) = batches.pop() {
+            let trial = [&accepted, batch].concat();
+            let edits: Vec<_> = trial.iter().flat_map(|diagnostic| &diagnostic.fix).collect();
+            let reread = splice::edited_text(file, &edits).map(|text| input::reread(file, text).manifests);
+            match reread.filter(|reread| meaning::is_as_intended(objects, &edits, reread)) {
+                Some(reread) => (accepted, repaired) = (trial, Some(reread)),
+                None if batch.len() > 1 => batches.extend(batch.chunks(batch.len().div_ceil(2)).rev()),
+                None => {}
+            }
+        }
+        let latest = repaired.as_ref()?[0].file()?.clone();
+        self.files.entry(file.name.clone()).or_insert_with(|| (file.clone(), file.clone())).1 = latest;
+        self.count += accepted.len();
+        repaired
+    }
+
+    /// A unified diff of every file.
+    pub fn diff(&self) -> String {
+        let mut text = String::new();
+        for (name, (old, new)) in &self.files {
+            // Lines of context could show a Secret.
+            let context = if old.is_secret(&(0..old.text.len())) { 0 } else { 3 };
+            let diff = similar::TextDiff::from_lines(&old.text, &new.text);
+            let hunks = diff.unified_diff().context_radius(context).to_string();
+            text += &format!("--- a/{0}\n+++ b/{0}\n", plain(name));
+            for line in visible_lines(&hunks).lines() {
+                let style = match line.chars().next() {
+                    Some('-') => AnsiColor::Red.on_default(),
+                    Some('+') => AnsiColor::Green.on_default(),
+                    _ => Style::new(),
+                };
+                text += &format!("{style}{line}{style:#}\n");
+            }
+        }
+        text
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let mut files = self.files.iter();
+        files.try_for_each(|(name, (old, new))| {
+            replace(old, &new.text).with_context(|| format!("cannot repair {name}"))
+        })
+    }
+}
+
+/// Swaps in the new text in one step, keeping the file's encoding, permissions and any link to it.
+fn replace(file: &SourceFile, text: &str) -> Result<()> {
+    let path = file.path.canonicalize()?;
+    let encoding = file.stored_as.unwrap_or_default();
+    let permissions = fs::metadata(&path)?.permissions();
+    ensure!(!permissions.readonly(), "it is read-only");
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    draft.write_all(&encoding.encode(text))?;
+    draft.as_file().set_permissions(permissions)?;
+    draft.as_file().sync_all()?;
+    ensure!(fs::read(&path)? == encoding.encode(&file.text), "it changed while it was being checked");
+    draft.persist(&path)?;
+    Ok(())
+}
