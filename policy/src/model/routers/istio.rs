@@ -1,0 +1,220 @@
+//! Istio: weights in VirtualServices, between two hosts or two subsets of a DestinationRule.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::{Backend, Claim, Host, Named, Role, Route, Router, Sides, managed_routes, one_or_many};
+use crate::model::rollout::Canary;
+use crate::model::{Kind, Node, Object};
+
+/// The three lists of routes in a VirtualService.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Http,
+    Tls,
+    Tcp,
+}
+
+impl Protocol {
+    pub const ALL: [Self; 3] = [Self::Http, Self::Tls, Self::Tcp];
+
+    /// Its key in a VirtualService's `spec`.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Http => "http",
+            Self::Tls => "tls",
+            Self::Tcp => "tcp",
+        }
+    }
+
+    /// The key under which a Rollout lists such routes.
+    pub fn list_key(self) -> &'static str {
+        match self {
+            Self::Http => "routes",
+            Self::Tls => "tlsRoutes",
+            Self::Tcp => "tcpRoutes",
+        }
+    }
+
+    pub fn holds(self, route: &Route) -> bool {
+        route.node.parent().key() == Some(self.key())
+    }
+
+    /// What an entry of the Rollout's list asks for. It selects the routes with the same [`Self::identity`].
+    pub fn wanted_by(self, selector: Node) -> String {
+        match self {
+            Self::Http => selector.str().unwrap_or_default().to_owned(),
+            _ => self.describe(
+                selector.get("port").int().unwrap_or(0),
+                selector.get("sniHosts").items().collect(),
+            ),
+        }
+    }
+
+    /// An http route's name, or the port and all SNI hosts that another route matches. A route that
+    /// matches several ports cannot be selected.
+    pub fn identity(self, route: Node) -> Option<String> {
+        if self == Self::Http {
+            return Some(route.get("name").str().unwrap_or_default().to_owned());
+        }
+        let matches = route.get("match").items();
+        let mut ports = matches.clone().map(|condition| condition.get("port").int().unwrap_or(0));
+        let port = ports.next().unwrap_or(0);
+        let hosts = matches.flat_map(|condition| condition.get("sniHosts").items());
+        ports.all(|other| other == port).then(|| self.describe(port, hosts.collect()))
+    }
+
+    fn describe(self, port: i64, hosts: Vec<Node>) -> String {
+        let hosts: BTreeSet<_> = hosts.into_iter().filter_map(Node::str).collect();
+        let port = (port != 0).then(|| format!("port: {port}"));
+        let hosts = (self == Self::Tls).then(|| format!("sniHosts: [{}]", Vec::from_iter(hosts).join(", ")));
+        format!("{{{}}}", Vec::from_iter(port.into_iter().chain(hosts)).join(", "))
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.key())
+    }
+}
+
+/// A Rollout's `trafficRouting.istio`.
+pub struct Istio<'a> {
+    pub canary: Canary<'a>,
+    pub settings: Node<'a>,
+    pub services: Sides<'a>,
+    /// Present when the split is between subsets.
+    pub subsets: Option<Sides<'a>>,
+    additional_subsets: BTreeSet<&'a str>,
+    experiment_services: BTreeSet<&'a str>,
+    managed_routes: BTreeSet<&'a str>,
+}
+
+impl<'a> Istio<'a> {
+    pub fn of(canary: Canary<'a>) -> Option<Self> {
+        let settings = Router::Istio.settings(canary)?;
+        let rule = settings.get("destinationRule");
+        let subsets = Sides { stable: rule.get("stableSubsetName"), canary: rule.get("canarySubsetName") };
+        let running = canary.0.object().at("status.canary.weights.additional").items();
+        let templates = canary.steps_of("experiment").flat_map(|step| step.get("templates").items());
+        let experiment_services = running
+            .map(|destination| destination.get("serviceName"))
+            .chain(templates.map(|template| template.at("service.name")));
+        Some(Self {
+            canary,
+            settings,
+            services: Router::Istio.services(canary),
+            subsets: rule.exists().then_some(subsets),
+            additional_subsets: rule.get("additionalSubsetNames").items().filter_map(Node::text).collect(),
+            experiment_services: experiment_services.filter_map(Node::text).collect(),
+            managed_routes: managed_routes(canary).filter_map(Node::text).collect(),
+        })
+    }
+
+    /// The fields that tell the two sides apart: subsets if there are any, else Services.
+    pub fn sides(&self) -> Sides<'a> {
+        self.subsets.unwrap_or(self.services)
+    }
+
+    pub fn destination_rule(&self) -> Option<Named<'a>> {
+        destination_rule(self.settings)
+    }
+
+    /// The Rollout's entries for this VirtualService, which hold `name`, `routes` and so on.
+    pub fn entries_for(&self, virtual_service: Object<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let names = virtual_services(self.settings).filter(move |named| named.is(virtual_service));
+        names.map(|named| named.field.parent())
+    }
+
+    /// The items of `routes`, `tlsRoutes` or `tcpRoutes` for this VirtualService.
+    pub fn selectors(&self, virtual_service: Object<'a>, protocol: Protocol) -> Vec<Node<'a>> {
+        self.entries_for(virtual_service).flat_map(|entry| entry.get(protocol.list_key()).items()).collect()
+    }
+
+    /// Whether `managedRoutes` lists this route.
+    pub fn is_managed(&self, route: &Route) -> bool {
+        route.name().is_some_and(|name| self.managed_routes.contains(name))
+    }
+
+    /// Every route of a VirtualService: http, then tls, then tcp.
+    ///
+    /// When the Rollout lists no route of a protocol, it owns those that split between its own two
+    /// sides. Argo Rollouts itself takes the first, whatever that serves.
+    pub fn routes(&self, virtual_service: Object<'a>) -> Vec<Route<'a>> {
+        let is_named = self.entries_for(virtual_service).next().is_some();
+        let mut routes = Vec::new();
+        for protocol in Protocol::ALL {
+            let selectors = self.selectors(virtual_service, protocol);
+            let mut wanted: BTreeSet<_> =
+                selectors.iter().map(|selector| protocol.wanted_by(*selector)).collect();
+            for node in virtual_service.spec().get(protocol.key()).items() {
+                let listed = protocol.identity(node).is_some_and(|identity| match protocol {
+                    // A name selects only the first route that has it.
+                    Protocol::Http => wanted.remove(&identity),
+                    _ => wanted.contains(&identity),
+                });
+                let list = node.get("route");
+                let backends = list.items().map(|item| self.backend(item)).collect();
+                let mut route = Route { node, list, backends, claim: Claim::Unrelated }.listed(listed);
+                if route.claim == Claim::Forgotten && is_named {
+                    if self.is_managed(&route) {
+                        route.claim =
+                            if node.get("mirror").exists() { Claim::Mirror } else { Claim::Unrelated };
+                    } else if selectors.is_empty() {
+                        route.claim = Claim::Implied;
+                    }
+                }
+                routes.push(route);
+            }
+        }
+        if self.subsets.is_some() {
+            disown_other_hosts(&mut routes);
+        }
+        routes
+    }
+
+    fn backend(&self, node: Node<'a>) -> Backend<'a> {
+        let destination = node.get("destination");
+        let (name, subset) = (destination.get("host"), destination.get("subset").text());
+        let host = Host::first_label(name);
+        let role = match self.sides().role_of(if self.subsets.is_some() { subset } else { host }) {
+            Some(side) => side,
+            None if host.is_some_and(|host| self.experiment_services.contains(host)) => Role::Experiment,
+            None if subset.is_some_and(|subset| self.additional_subsets.contains(subset)) => Role::Additional,
+            None => Role::Other,
+        };
+        Backend { node, name, port: destination.at("port.number"), role }
+    }
+}
+
+/// Other services call their subsets `stable` and `canary` too. The Rollout's host is that of the
+/// routes it lists, or else of the first that it could own.
+fn disown_other_hosts(routes: &mut [Route]) {
+    fn host<'a>(route: &Route<'a>) -> Option<&'a str> {
+        Host::first_label(route.backend(Role::Stable)?.name)
+    }
+    let first_host = |claim| routes.iter().filter(|route| route.claim == claim).find_map(host);
+    let Some(own) = first_host(Claim::Listed).or_else(|| first_host(Claim::Implied)) else { return };
+    for route in routes.iter_mut().filter(|route| route.claim != Claim::Listed && host(route) != Some(own)) {
+        route.claim = Claim::Unrelated;
+    }
+}
+
+pub(super) fn objects(settings: Node<'_>) -> Vec<Named<'_>> {
+    virtual_services(settings).chain(destination_rule(settings)).collect()
+}
+
+fn destination_rule(settings: Node<'_>) -> Option<Named<'_>> {
+    Named::by(Kind::DESTINATION_RULE, settings.at("destinationRule.name"))
+}
+
+/// A VirtualService in another namespace is written `name.namespace`.
+fn virtual_services(settings: Node<'_>) -> impl Iterator<Item = Named<'_>> {
+    one_or_many(settings, "virtualService", "virtualServices").into_iter().filter_map(|entry| {
+        let mut named = Named::by(Kind::VIRTUAL_SERVICE, entry.get("name"))?;
+        let mut parts = named.name.split('.');
+        named.name = parts.next()?;
+        named.namespace.0 = parts.next().filter(|namespace| !namespace.is_empty()).or(named.namespace.0);
+        Some(named)
+    })
+}
