@@ -1,0 +1,125 @@
+//! Which routes, rules and backends a Rollout owns through the Gateway API plugin, as of its 0.15.
+
+use super::{Route, RouteKind, RouteRule};
+use crate::model::rollout::Canary;
+use crate::model::{Kind, Namespace, Node, selector};
+
+/// The key under `trafficRouting.plugins` from which the plugin reads its settings.
+pub const PLUGIN_NAME: &str = "argoproj-labs/gatewayAPI";
+
+/// A Rollout's settings for the plugin.
+#[derive(Clone, Copy, Debug)]
+pub struct Plugin<'a> {
+    pub canary: Canary<'a>,
+    pub settings: Node<'a>,
+}
+
+/// A route that the settings name.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedRoute<'a> {
+    pub kind: Kind<'static>,
+    pub name: &'a str,
+    /// The field that holds the name.
+    pub field: Node<'a>,
+    /// Whether `setHeaderRoute` steps add rules to it.
+    pub takes_header_routes: bool,
+}
+
+impl<'a> Plugin<'a> {
+    pub fn of(canary: Canary<'a>) -> Option<Self> {
+        let settings = canary.router("plugins")?.find(PLUGIN_NAME)?;
+        Some(Self { canary, settings })
+    }
+
+    /// Where the routes are.
+    pub fn namespace(self) -> Namespace<'a> {
+        self.settings.object().namespace().unless_named_by(setting(self.settings, "namespace"))
+    }
+
+    pub fn named_routes(self) -> Vec<NamedRoute<'a>> {
+        let mut routes = Vec::new();
+        for RouteKind { kind, one, several, .. } in RouteKind::ALL {
+            let has_headers = kind == Kind::HTTP_ROUTE || kind == Kind::GRPC_ROUTE;
+            let listed = setting(self.settings, several).items();
+            let listed =
+                listed.map(|item| (setting(item, "name"), setting(item, "useHeaderRoutes").is_true()));
+            for (field, wants_headers) in listed.chain([(setting(self.settings, one), true)]) {
+                let Some(name) = field.text() else { continue };
+                routes.push(NamedRoute {
+                    kind,
+                    name,
+                    field,
+                    takes_header_routes: has_headers && wants_headers,
+                });
+            }
+        }
+        routes
+    }
+
+    /// The label selectors that choose more routes, each with the kind that it chooses from.
+    pub fn selectors(self) -> impl Iterator<Item = (Kind<'static>, Node<'a>)> {
+        let selectors =
+            RouteKind::ALL.into_iter().map(move |of| (of.kind, setting(self.settings, of.selector)));
+        selectors.filter(|(_, selector)| selector.is_map())
+    }
+
+    /// The name or selector by which the plugin sets weights on this route, if it does.
+    pub fn claim_on(self, route: Route) -> Option<Node<'a>> {
+        let Route(route) = route;
+        if !route.namespace().may_be(self.namespace()) {
+            return None;
+        }
+        let named =
+            self.named_routes().into_iter().find(|named| route.is(named.kind) && route.name() == named.name);
+        named.map(|named| named.field).or_else(|| {
+            let labels = route.at("metadata.labels");
+            let mut selectors = self.selectors();
+            Some(selectors.find(|(kind, wanted)| route.is(*kind) && selector::selects(*wanted, labels))?.1)
+        })
+    }
+
+    /// The names of the stable and the canary backend. The plugin knows nothing of ping-pong.
+    pub fn stable_and_canary(self) -> Option<(&'a str, &'a str)> {
+        self.canary.0.get("stableService").text().zip(self.canary.0.get("canaryService").text())
+    }
+
+    /// The rules in which the plugin sets the weight of every backend that has the name of the
+    /// stable or the canary Service. It leaves other backends alone.
+    pub fn weighted_rules<'r>(self, route: Route<'r>) -> Vec<RouteRule<'r>> {
+        let Some((stable, canary)) = self.stable_and_canary() else { return Vec::new() };
+        let has_either = |rule: &RouteRule| rule.backend(stable).or(rule.backend(canary)).is_some();
+        route.rules().filter(has_either).filter(|rule| !self.takes_for_header_route(*rule)).collect()
+    }
+
+    /// Whether the plugin takes this rule for one that a `setHeaderRoute` step added: it has the
+    /// name of a managed route, or the canary is its only backend.
+    pub fn takes_for_header_route(self, rule: RouteRule) -> bool {
+        Route(rule.0.object()).routes_requests()
+            && (self.is_canary_only(rule) || self.managed_route_of(rule).is_some())
+    }
+
+    pub fn is_canary_only(self, rule: RouteRule) -> bool {
+        let mut names = rule.backends().map(|backend| backend.name());
+        let canary = self.canary.0.get("canaryService").text();
+        canary.is_some() && names.next() == Some(canary) && names.next().is_none()
+    }
+
+    /// The name in `managedRoutes` that this rule has, alone or with a number after a hyphen.
+    pub fn managed_route_of(self, rule: RouteRule) -> Option<Node<'a>> {
+        let name = rule.0.get("name").text()?;
+        let unnumbered = name.rsplit_once('-').filter(|(_, number)| number.parse::<u64>().is_ok());
+        let mut managed =
+            self.canary.0.at("trafficRouting.managedRoutes").items().map(|route| route.get("name"));
+        managed.find(|managed| {
+            managed
+                .text()
+                .is_some_and(|managed| managed == name || unnumbered.is_some_and(|(base, _)| base == managed))
+        })
+    }
+}
+
+/// The plugin decodes its settings with Go's `encoding/json`, which ignores the case of keys.
+fn setting<'a>(map: Node<'a>, key: &'a str) -> Node<'a> {
+    let found = map.fields().filter(|(written, _)| written.eq_ignore_ascii_case(key)).last();
+    found.map_or(map.get(key), |(_, value)| value)
+}

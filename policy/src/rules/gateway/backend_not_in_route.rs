@@ -1,0 +1,102 @@
+use super::driven_routes;
+use crate::model::gateway::{Plugin, Route};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "gateway/backend-not-in-route",
+    severity: Severity::Error,
+    summary: "A route that a Rollout drives lacks the stable or the canary Service",
+    why: "The Gateway API plugin changes weights and never adds a backend. If the route lacks either \
+          Service, every attempt fails and the release is stuck. If only one rule lacks the canary, the \
+          plugin still lowers the stable weight there, and at 100% that rule has no backend left; that is \
+          a warning. The plugin compares names alone, so it does not notice a backend in the wrong namespace.",
+    bad: "
+backendRefs:
+  - {name: checkout-stable, port: 80, weight: 100}
+",
+    good: "
+backendRefs:
+  - {name: checkout-stable, port: 80, weight: 100}
+  - {name: checkout-canary, port: 80, weight: 0}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(plugin) = Canary::of(subject).and_then(Plugin::of) else { return };
+    let routes = driven_routes(plugin, cx);
+    for (kind, selector) in plugin.selectors() {
+        if !routes.iter().any(|(route, _)| route.0.is(kind)) {
+            cx.report(
+                selector,
+                format!("this selects no {} that was given, so none was checked", kind.name),
+                "check the labels, or include the routes: add their files, or use `--live` or `--cluster`",
+            )
+            .severity(Severity::Note);
+        }
+    }
+    for (route, claim) in routes {
+        check_route(plugin, route, claim, cx);
+        check_namespaces(plugin, route, claim, cx);
+    }
+}
+
+fn check_route<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &mut Context<'a>) {
+    let Some((stable, canary)) = plugin.stable_and_canary() else { return };
+    let rules = plugin.weighted_rules(route);
+    let is_absent = |name| rules.iter().all(|rule| rule.backend(name).is_none());
+    let place = rules.first().map_or(route.0.at("spec.rules"), |rule| rule.0.get("backendRefs"));
+    for (role, name, weight) in [("stable", stable, 100), ("canary", canary, 0)] {
+        if is_absent(name) {
+            cx.report(
+                claim,
+                format!(
+                    "{} does not split traffic to the {role} Service `{name}`, so the release will be stuck",
+                    route.0
+                ),
+                format!(
+                    "list both Services in the `backendRefs` of one rule, `{name}` with `weight: {weight}`"
+                ),
+            )
+            .related(place, format!("`{name}` is not here"));
+        }
+    }
+    if is_absent(canary) {
+        return;
+    }
+    // Other backends keep a rule alive when the stable weight reaches 0.
+    for rule in rules.iter().filter(|rule| rule.backends().all(|backend| backend.name() == Some(stable))) {
+        cx.report(
+            rule.0.get("backendRefs"),
+            format!(
+                "this rule has only `{stable}`, whose weight the plugin takes to 0, so its requests will fail \
+                 at the end of each release"
+            ),
+            format!("add `{canary}` to this rule, or send it to a Service that the Rollout does not manage"),
+        )
+        .related(claim, "the Rollout drives the route")
+        .severity(Severity::Warning);
+    }
+}
+
+fn check_namespaces<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &mut Context<'a>) {
+    let (Some((stable, canary)), Some(home)) = (plugin.stable_and_canary(), claim.object().namespace().0)
+    else {
+        return;
+    };
+    for backend in route.backends().filter(|backend| backend.kind() == Kind::SERVICE) {
+        let Some(name) = backend.name().filter(|name| [stable, canary].contains(name)) else { continue };
+        let Some(there) = backend.namespace().0.filter(|there| *there != home) else { continue };
+        // A Service of that name in the other namespace may be an alias.
+        if cx.find(Kind::SERVICE, backend.namespace(), name).is_some() {
+            continue;
+        }
+        cx.report(
+            backend.0.get("namespace"),
+            format!("this backend is `{name}` in namespace `{there}`, so the Rollout's pods in `{home}` will get no traffic"),
+            format!("set `namespace: {home}` on it, with a ReferenceGrant if the route is elsewhere"),
+        )
+        .related(claim, "the Rollout drives the route");
+    }
+}

@@ -1,0 +1,124 @@
+use crate::model::gateway::{PLUGIN_NAME, Plugin, RouteKind};
+use crate::rules::prelude::*;
+use crate::wording::closest;
+
+pub(super) const RULE: Rule = Rule {
+    id: "gateway/invalid-plugin-settings",
+    severity: Severity::Error,
+    summary: "The Gateway API plugin cannot work with a Rollout's settings",
+    why: "Argo Rollouts passes a plugin's settings on unread, so nothing rejects them, and each attempt \
+          to set a weight fails. The plugin must have its exact name, at least one route, `stableService` \
+          and `canaryService`. It always splits a total of 100. It passes over a key that it does not \
+          know, which is a warning.",
+    bad: "
+plugins:
+  argoproj-labs/gatewayAPI:
+    httpRoutes: [checkout]
+",
+    good: "
+plugins:
+  argoproj-labs/gatewayAPI:
+    httpRoutes:
+      - name: checkout
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+const OTHER_SETTINGS: &[&str] =
+    &["namespace", "disableInProgressLabel", "inProgressLabelKey", "inProgressLabelValue"];
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some(plugin) = Plugin::of(canary) else { return check_name(canary, cx) };
+    let is_readable = check_keys(plugin, cx);
+    if is_readable && plugin.named_routes().is_empty() && plugin.selectors().next().is_none() {
+        cx.report(
+            plugin.settings,
+            "the Gateway API plugin is given no route, so it will fail to set any weight",
+            "name one with `httpRoute`, `grpcRoute`, `tcpRoute` or `tlsRoute`",
+        );
+    }
+    for key in ["stableService", "canaryService"] {
+        if canary.0.get(key).text().is_none() {
+            cx.report(
+                canary.0.get(key),
+                format!(
+                    "the Gateway API plugin finds its backends by `{key}`, so without it no weight can be set"
+                ),
+                format!("set `{key}` to a Service among the route's `backendRefs`"),
+            );
+        }
+    }
+    let max = canary.max_traffic_weight();
+    if max != 100 {
+        cx.report(
+            canary.0.at("trafficRouting.maxTrafficWeight"),
+            format!(
+                "the Gateway API plugin splits 100, not {max}, so the canary will get the wrong share and any \
+                 weight above 100 will be rejected"
+            ),
+            "remove `maxTrafficWeight`, and give each `setWeight` in percent",
+        );
+    }
+}
+
+fn check_name<'a>(canary: Canary<'a>, cx: &mut Context<'a>) {
+    let plugins = canary.0.at("trafficRouting.plugins").fields();
+    let is_near =
+        |name: &str| name.replace(['-', '_'], "").to_lowercase().ends_with("argoprojlabs/gatewayapi");
+    for (name, settings) in
+        plugins.filter(|(name, _)| is_near(name) || name.eq_ignore_ascii_case("gatewayAPI"))
+    {
+        cx.report(
+            settings,
+            format!(
+                "the Gateway API plugin reads no settings from `{name}`, so it will fail to set any weight"
+            ),
+            format!("call it `{PLUGIN_NAME}`, here and in the controller's ConfigMap"),
+        )
+        .fix_by_renaming(settings, PLUGIN_NAME);
+    }
+}
+
+/// Reports settings that are misspelt or have the wrong shape, and returns whether all can be read.
+fn check_keys<'a>(plugin: Plugin<'a>, cx: &mut Context<'a>) -> bool {
+    let route_settings = RouteKind::ALL.into_iter().flat_map(|of| [of.one, of.several, of.selector]);
+    let known = route_settings.chain(OTHER_SETTINGS.iter().copied());
+    let mut is_readable = true;
+    for (key, value) in plugin.settings.fields().filter(|(_, value)| value.exists()) {
+        let is = |setting: &str| key.eq_ignore_ascii_case(setting);
+        let is_named = |item: Node| {
+            item.fields().any(|(key, name)| key.eq_ignore_ascii_case("name") && name.text().is_some())
+        };
+        let wanted = RouteKind::ALL.into_iter().find_map(|of| match () {
+            () if is(of.one) && value.str().is_none() => Some("the name of one route"),
+            () if is(of.several) && !(value.is_list() && value.items().all(is_named)) => {
+                Some("a list of items like `- name: checkout`")
+            }
+            () if is(of.selector) && !is_label_selector(value) => Some("`matchLabels` or `matchExpressions`"),
+            () => None,
+        });
+        if let Some(wanted) = wanted {
+            is_readable = false;
+            cx.report(
+                value,
+                format!("the Gateway API plugin cannot read `{key}`, so it will not find the routes that are meant"),
+                format!("`{key}` takes {wanted}"),
+            );
+        } else if !known.clone().any(is)
+            && let Some(meant) = closest(key, known.clone())
+        {
+            let message = format!("the Gateway API plugin has no setting `{key}` and will pass over it");
+            cx.report(value, message, format!("did you mean `{meant}`?")).severity(Severity::Warning);
+        }
+    }
+    is_readable
+}
+
+/// Bare labels decode to the empty selector, which chooses every route of the namespace.
+fn is_label_selector(value: Node) -> bool {
+    let is_part =
+        |key: &str| key.eq_ignore_ascii_case("matchLabels") || key.eq_ignore_ascii_case("matchExpressions");
+    value.is_map() && value.fields().all(|(key, _)| is_part(key))
+}

@@ -1,0 +1,61 @@
+use crate::model::gateway::{Plugin, Route, RouteRule};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "gateway/rule-deleted-by-plugin",
+    severity: Severity::Warning,
+    summary: "The Gateway API plugin will take a rule of yours for its own and delete it",
+    why: "Between releases the plugin (since its 0.13) removes the rules that `setHeaderRoute` steps added. \
+          It knows them by a name from `managedRoutes`, or by the canary Service being their only backend, \
+          so it also removes a hand-written preview rule.",
+    bad: "
+- matches: [{path: {value: /preview}}]
+  backendRefs:
+    - {name: checkout-canary, port: 80}
+",
+    good: "
+# In an HTTPRoute of its own, which the Rollout does not name.
+- matches: [{path: {value: /preview}}]
+  backendRefs:
+    - {name: checkout-canary, port: 80}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(plugin) = Canary::of(subject).and_then(Plugin::of) else { return };
+    for named in plugin.named_routes().into_iter().filter(|named| named.takes_header_routes) {
+        let Some(route) = cx.find(named.kind, plugin.namespace(), named.name).map(Route) else { continue };
+        for rule in route.rules().filter(|rule| plugin.takes_for_header_route(*rule)) {
+            match (plugin.managed_route_of(rule), plugin.is_canary_only(rule)) {
+                (Some(managed), false) => {
+                    cx.report(
+                        rule.0.get("name"),
+                        "this rule has the name of a managed route, so the plugin will set no weight in it and will delete it",
+                        "rename the rule, or the managed route",
+                    )
+                    .related(managed, "the managed route");
+                }
+                (None, true) if !is_from_a_step(rule, plugin.canary) => {
+                    cx.report(
+                        rule.0.get("backendRefs"),
+                        "the canary is this rule's only backend, so the plugin will take it for a header route and delete it",
+                        "move the rule to a route that the Rollout does not name, or make it with a `setHeaderRoute` step",
+                    )
+                    .related(named.field, "the Rollout drives the route");
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Whether a rule matches a header of one of the steps. Older plugins added rules with no name.
+fn is_from_a_step(rule: RouteRule, canary: Canary) -> bool {
+    let headers = rule.0.get("matches").items().flat_map(|conditions| conditions.get("headers").items());
+    let mut wanted = canary.steps_of("setHeaderRoute").flat_map(|step| step.get("match").items());
+    wanted.any(|wanted| {
+        headers.clone().any(|header| header.get("name").text() == wanted.get("headerName").text())
+    })
+}

@@ -1,0 +1,43 @@
+use super::split::{self, AllZero};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "weight/all-zero",
+    severity: Severity::Error,
+    summary: "Every backend of a route has a weight of zero",
+    why: "No backend can be chosen, so every request that matches fails. Istio, where a weight that is \
+          left out is zero, rejects such a route. Other routers accept it, and for them this is a warning.",
+    bad: "
+route:
+  - destination: {host: checkout-stable}
+  - destination: {host: checkout-canary}
+",
+    good: "
+route:
+  - destination: {host: checkout-stable}
+    weight: 100
+  - destination: {host: checkout-canary}
+    weight: 0
+",
+    subjects: split::KINDS,
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    for split in split::splits(subject) {
+        if split.weights.is_empty() || split.weights.iter().any(|weight| weight.value != Ok(0)) {
+            continue;
+        }
+        let (outcome, severity) = match split.if_all_zero {
+            AllZero::Works => continue,
+            AllZero::ServesNothing => ("all of this traffic will fail", Severity::Warning),
+            AllZero::IsRejected => ("Istio will reject the VirtualService", Severity::Error),
+        };
+        cx.report(
+            split.at,
+            format!("no backend has a weight above 0, so {outcome}"),
+            "give the stable backend a weight, such as 100",
+        )
+        .severity(severity);
+    }
+}

@@ -1,0 +1,57 @@
+use super::split::{self, NGINX_LEAST_TOTAL};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "weight/wrong-total",
+    severity: Severity::Error,
+    summary: "Weights that are parts of a whole do not add up to it",
+    why: "A Rollout's recorded weights must add up to `maxTrafficWeight`, since the controller sizes \
+          ReplicaSets by them and reuses them on a full promotion. For ingress-nginx, a \
+          `canary-weight-total` below 100 counts as 100, so the canary gets less than it seems to; that \
+          is a warning. Relative weights need no particular sum and are not judged.",
+    bad: "
+weights:
+  canary: {weight: 20}
+  stable: {weight: 100}
+",
+    good: "
+weights:
+  canary: {weight: 20}
+  stable: {weight: 80}
+",
+    subjects: &[Kind::ROLLOUT, Kind::INGRESS],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    if subject.is(Kind::INGRESS) { check_nginx(subject, cx) } else { check_status(subject, cx) }
+}
+
+fn check_status<'a>(rollout: Object<'a>, cx: &mut Context<'a>) {
+    let Some(split) = split::recorded(rollout) else { return };
+    let values = split.weights.iter().map(|weight| weight.value.as_ref().ok().copied().map(i128::from));
+    let Some(total) = values.sum::<Option<i128>>() else { return };
+    if total == i128::from(split.max) || split::predates_spec(rollout, cx.previous) {
+        return;
+    }
+    cx.report(
+        split.at,
+        format!("the recorded weights add up to {total}, not {}, so they describe no real split", split.max),
+        "the controller writes this: remove `status` from a manifest, or give the stable side what the others leave",
+    );
+}
+
+fn check_nginx<'a>(ingress: Object<'a>, cx: &mut Context<'a>) {
+    let annotations = ingress.at("metadata.annotations").fields();
+    for total in annotations.filter_map(|(key, weight)| split::nginx_total(key, weight)?) {
+        if split::annotated_number(total).is_ok_and(|total| total >= NGINX_LEAST_TOTAL) {
+            continue;
+        }
+        cx.report(
+            total,
+            format!("ingress-nginx will use a total of {NGINX_LEAST_TOTAL} in place of `{total}`"),
+            format!("use a whole number of {NGINX_LEAST_TOTAL} or more, and scale `canary-weight` to it"),
+        )
+        .severity(Severity::Warning);
+    }
+}
