@@ -67,6 +67,10 @@ fn rollout<'a>(canary: Canary<'a>, needs: &mut Needs<'a>) {
             // The hosts may be aliases in that namespace, or the dots may be part of the name.
             need.follow();
             needs.named(named.kind, namespace, written);
+            // A DestinationRule beside it would be in the wrong place.
+            if let Some(rule) = canary.0.at("trafficRouting.istio.destinationRule.name").text() {
+                needs.named(Kind::DESTINATION_RULE, named.namespace, rule);
+            }
         }
     }
     if canary.traffic_routing().is_none() {

@@ -1,3 +1,8 @@
-//! The `ambassador/` rules.
+//! A Rollout's Ambassador Mappings.
 
-family! {}
+family! {
+    canary_name_taken,
+    invalid_settings,
+    mapping_has_weight,
+    wrong_service,
+}

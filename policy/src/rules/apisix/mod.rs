@@ -1,3 +1,6 @@
-//! The `apisix/` rules.
+//! A Rollout's ApisixRoute. Its rules and backends are judged by the `routing/` rules.
 
-family! {}
+family! {
+    invalid_settings,
+    route_name_taken,
+}

@@ -1,3 +1,20 @@
-//! The `istio/` rules.
+//! A Rollout's VirtualServices and DestinationRule.
 
-family! {}
+mod view;
+
+family! {
+    destination_dropped,
+    duplicate_destination,
+    empty_route_list,
+    invalid_settings,
+    managed_route_deleted,
+    route_shadowed,
+    route_step_fails,
+    routes_multiplied,
+    routes_omitted,
+    subset_not_found,
+    subset_pruned,
+    subset_without_pods,
+    unrelated_route,
+    wrong_host,
+}

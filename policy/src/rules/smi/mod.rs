@@ -1,3 +1,6 @@
-//! The `smi/` rules.
+//! A Rollout's TrafficSplit.
 
-family! {}
+family! {
+    competing_split,
+    split_not_owned,
+}

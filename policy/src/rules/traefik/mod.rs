@@ -1,3 +1,6 @@
-//! The `traefik/` rules.
+//! A Rollout's TraefikService. Its backends are judged by the `routing/` rules.
 
-family! {}
+family! {
+    api_group,
+    invalid_settings,
+}

@@ -1,0 +1,45 @@
+use crate::model::routers::Router;
+use crate::model::routers::alb::{Alb, USE_ANNOTATION};
+use crate::model::routers::ingress::Ingress;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "alb/ingress-not-listed",
+    severity: Severity::Warning,
+    summary: "Another ALB Ingress routes to the Rollout's action or root Service and is not listed",
+    why: "The controller writes the weighted action only on the Ingresses that the Rollout lists. On another, a \
+          `use-annotation` backend has no action, or one whose weights never change, and a backend with a real \
+          port bypasses the weights.",
+    bad: "
+# checkout-internal also has a path to the action checkout.
+alb: {ingress: checkout, rootService: checkout, servicePort: 80}
+",
+    good: "
+alb: {ingresses: [checkout, checkout-internal], rootService: checkout, servicePort: 80}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some(alb) = Alb::of(canary) else { return };
+    let listed = cx.ingresses_of(Router::Alb, canary);
+    let (Some((field, first)), Some(action)) = (listed.first(), alb.action().text()) else { return };
+    // A way in to the stable Service alone is a common thing to want.
+    let is_root = Some(action) != canary.0.get("stableService").text();
+    for other in cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress) {
+        let is_alb = other.class().text().is_some_and(|class| Some(class) == first.class().text());
+        let mut backends = other.backends_to(action);
+        if let Some(backend) =
+            backends.find(|to| to.port().text() == Some(USE_ANNOTATION) || (is_alb && is_root))
+        {
+            cx.report(
+                *field,
+                format!("{} also routes to `{action}` but is not listed, so it will not get the Rollout's weights", other.0),
+                "list both in `ingresses`",
+            )
+            .related(backend.service(), "not managed");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+
+use crate::model::routers::alb::{Alb, USE_ANNOTATION};
+use crate::model::routers::{Router, is_live, managed_routes, route_steps};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "alb/managed-route-deleted",
+    severity: Severity::Error,
+    summary: "`managedRoutes` names a hand-written backend of the Ingress, which the controller will delete",
+    why: "Whenever the Rollout is fully promoted or aborted, the controller deletes the paths whose backend has \
+          the name of a managed route, with the action and condition annotations of that name.",
+    bad: "
+alb: {ingress: checkout, rootService: checkout, servicePort: 80}
+managedRoutes: [{name: checkout}]
+",
+    good: "
+alb: {ingress: checkout, rootService: checkout, servicePort: 80}
+managedRoutes: [{name: testers}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some(alb) = Alb::of(canary) else { return };
+    let by_name = |field: Node<'a>| Some((field.text()?, field));
+    let made_by_steps: BTreeMap<_, _> =
+        route_steps(canary).filter_map(|step| by_name(step.get("name"))).collect();
+    for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
+        let mut managed: BTreeMap<_, _> = managed_routes(canary).filter_map(by_name).collect();
+        for backend in ingress.backends() {
+            let Some((name, field)) = backend.service().text().and_then(|name| managed.remove_entry(name))
+            else {
+                continue;
+            };
+            let is_like_a_step = made_by_steps.contains_key(name)
+                && backend.port().text() == Some(USE_ANNOTATION)
+                && alb.action().text() != Some(name);
+            if !(is_like_a_step && is_live(ingress.0)) {
+                cx.report(
+                    field,
+                    format!(
+                        "the path to `{name}` will be deleted from {} whenever no release is under way",
+                        ingress.0
+                    ),
+                    "give the managed route a name that no backend has; its step adds the path",
+                )
+                .related(backend.service(), "written by hand")
+                .severity(if is_like_a_step { Severity::Warning } else { Severity::Error });
+            }
+        }
+    }
+}

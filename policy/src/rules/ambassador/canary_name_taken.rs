@@ -1,0 +1,37 @@
+use crate::model::routers::{Router, ambassador, is_live};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "ambassador/canary-name-taken",
+    severity: Severity::Error,
+    summary: "A hand-written Mapping has the name of the Rollout's canary Mapping",
+    why: "The controller takes whatever Mapping is called `<mapping>-canary` for its own. It sets that Mapping's \
+          weight, and deletes it whenever the canary's weight is 0.",
+    bad: "
+# The Rollout lists the Mapping checkout.
+kind: Mapping
+metadata: {name: checkout-canary}
+",
+    good: "
+kind: Mapping
+metadata: {name: checkout-preview}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
+    for stable in Router::Ambassador.objects(canary) {
+        let taken = cx.find(stable.kind, stable.namespace, &ambassador::canary_mapping_name(stable.name));
+        // In a cluster nothing marks the controller's own copy.
+        if let Some(other) = taken.filter(|other| !is_live(*other)) {
+            cx.report(
+                stable.field,
+                format!("Argo Rollouts will take {other} for its canary copy of this Mapping, and delete it"),
+                "rename that Mapping, or remove it; the controller makes its own",
+            )
+            .related(other.at("metadata.name"), "written by hand");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use crate::model::routers::{Router, apisix, is_controlled_by};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "apisix/route-name-taken",
+    severity: Severity::Error,
+    summary: "A header route has the name of an ApisixRoute that the Rollout did not make",
+    why: "For a `setHeaderRoute` step the controller makes an ApisixRoute with the step's name. It refuses to \
+          change one that it does not own, so the release stops at that step.",
+    bad: "
+# The Rollout's own ApisixRoute is called checkout.
+- setHeaderRoute: {name: checkout}
+",
+    good: "
+- setHeaderRoute: {name: checkout-testers}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|canary| Router::Apisix.settings(*canary).is_some()) else {
+        return;
+    };
+    for field in canary.steps_of("setHeaderRoute").map(|step| step.get("name")) {
+        if let Some(other) =
+            cx.named_by(apisix::ROUTE, field).filter(|other| !is_controlled_by(*other, subject))
+        {
+            cx.report(
+                field,
+                format!(
+                    "{other} exists and was not made by this Rollout, so the release will stop at this step"
+                ),
+                "give the header route a name that no ApisixRoute has, here and in `managedRoutes`",
+            )
+            .related(other.at("metadata.name"), "the same name");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use crate::model::routers::{Router, appmesh};
+use crate::rules::prelude::*;
+use crate::rules::routing::shared::label_lacking;
+
+pub(super) const RULE: Rule = Rule {
+    id: "appmesh/node-without-pods",
+    severity: Severity::Error,
+    summary: "The stable or canary VirtualNode selects none of the Rollout's pods",
+    why: "The controller adds the pod template hash to the VirtualNode's `podSelector` and removes nothing. With a \
+          label that the pods lack, they never join the mesh as that node.",
+    bad: "
+kind: VirtualNode
+spec:
+  podSelector:
+    matchLabels: {app: checkout, version: canary}
+",
+    good: "
+kind: VirtualNode
+spec:
+  podSelector:
+    matchLabels: {app: checkout}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some((settings, template)) = Router::AppMesh.settings(canary).zip(cx.pod_template(canary.rollout()))
+    else {
+        return;
+    };
+    for (side, field) in appmesh::virtual_nodes(settings).named() {
+        if let Some(node) = cx.named_by(appmesh::VIRTUAL_NODE, field)
+            && let Some(label) =
+                label_lacking(node.at("spec.podSelector.matchLabels"), side, canary, template)
+        {
+            cx.report(
+                label,
+                format!(
+                    "the {side} pods have no label `{}: {label}`, so {node} will select none",
+                    label.key().unwrap_or_default()
+                ),
+                "remove the label; the controller tells the two nodes apart by the pod template hash",
+            )
+            .related(template.at("metadata.labels"), "the pods' labels");
+        }
+    }
+}

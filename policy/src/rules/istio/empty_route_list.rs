@@ -1,0 +1,44 @@
+use super::view::{View, known_since};
+use crate::model::routers::istio::Protocol;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "istio/empty-route-list",
+    severity: Severity::Error,
+    summary: "A VirtualService has an empty `tcp` or `tls` list, on which Argo Rollouts panics",
+    why: "When the Rollout lists no routes of a protocol, the controller reads the first one without checking \
+          that there is any. Every reconcile panics, and the Rollout never advances. Charts often render such \
+          lists.",
+    bad: "
+kind: VirtualService
+spec:
+  http: [{name: primary}]
+  tcp: []
+",
+    good: "
+kind: VirtualService
+spec:
+  http: [{name: primary}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(view) = View::of(subject, cx) else { return };
+    for service in &view.virtual_services {
+        for protocol in [Protocol::Tls, Protocol::Tcp] {
+            let list = service.object.spec().get(protocol.key());
+            let reads_first = view.istio.selectors(service.object, protocol).is_empty();
+            if list.is_list() && list.is_empty() && reads_first && cx.argo_since(1, known_since(protocol)) {
+                cx.report(
+                    list,
+                    format!("Argo Rollouts will panic on this empty `{protocol}` list, so the Rollout will never advance"),
+                    format!("remove `{protocol}`"),
+                )
+                .related(service.field, "used by this Rollout")
+                .fix_by_removing(list);
+            }
+        }
+    }
+}

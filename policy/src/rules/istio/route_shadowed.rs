@@ -1,0 +1,59 @@
+use super::view::View;
+use crate::model::routers::istio::Protocol;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "istio/route-shadowed",
+    severity: Severity::Error,
+    summary: "An earlier route takes every request, so the Rollout's route gets none",
+    why: "Istio uses the first route that matches. The controller changes the weights of the later route as the \
+          steps say, but no request follows them, so the canary is promoted untried.",
+    bad: "
+http:
+  - name: default
+  - name: primary
+    match: [{uri: {prefix: /api}}]
+",
+    good: "
+http:
+  - name: primary
+    match: [{uri: {prefix: /api}}]
+  - name: default
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(view) = View::of(subject, cx) else { return };
+    for service in &view.virtual_services {
+        let routes = service
+            .routes
+            .iter()
+            .filter(|route| Protocol::Http.holds(route) && !view.istio.is_managed(route));
+        let mut from_catch_all = routes.skip_while(|route| !takes_everything(route.node));
+        let Some(catch_all) = from_catch_all.next().filter(|route| !route.is_owned()) else { continue };
+        for route in from_catch_all.filter(|route| route.is_owned()) {
+            cx.report(
+                route.node,
+                format!(
+                    "{route} comes after one that takes every request, so its weights will have no effect"
+                ),
+                format!("move it above {catch_all}"),
+            )
+            .related(catch_all.node, "matches everything");
+        }
+    }
+}
+
+fn takes_everything(route: Node) -> bool {
+    let is_always_true = |(key, value): (&str, Node)| match key {
+        "name" | "ignoreUriCase" | "statPrefix" => true,
+        "uri" => value.get("prefix").str() == Some("/") || value.get("regex").str() == Some(".*"),
+        _ => false,
+    };
+    let matches = route.get("match");
+    // A delegate may have no route for a request, which then goes on down this list.
+    !route.get("delegate").exists()
+        && (matches.is_empty() || matches.items().any(|condition| condition.fields().all(is_always_true)))
+}

@@ -1,0 +1,86 @@
+use super::view::{View, known_since, skips_named_route};
+use crate::model::routers::istio::Protocol;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "istio/unrelated-route",
+    severity: Severity::Error,
+    summary: "Argo Rollouts will take another service's route for the Rollout's own",
+    why: "The configuration is sound, and the fault is Argo Rollouts'. When the Rollout lists no `tcpRoutes`, \
+          releases from 1.4.0 adopt the VirtualService's first tcp route, find no stable and canary \
+          destination in it, and reject the Rollout. They do the same with tls routes from 1.1.0, and with \
+          http routes when `routes` is left out. An empty list counts as none.\n\n\
+          Move the route to a VirtualService of its own. If it has to stay, give the controller something \
+          else to adopt: add a route on a port that nothing uses, with the stable and the canary \
+          destination, and list that port. The controller then leaves the other routes alone.",
+    bad: "
+virtualService: {name: checkout, routes: [primary]}
+---
+kind: VirtualService
+spec:
+  tcp:
+    - match: [{port: 9000}]
+      route: [{destination: {host: ledger}}]
+",
+    good: "
+virtualService: {name: checkout, routes: [primary], tcpRoutes: [{port: 65535}]}
+---
+kind: VirtualService
+spec:
+  tcp:
+    - match: [{port: 65535}]
+      route:
+        - {destination: {host: checkout-stable}, weight: 100}
+        - {destination: {host: checkout-canary}, weight: 0}
+    - match: [{port: 9000}]
+      route: [{destination: {host: ledger}}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(view) = View::of(subject, cx) else { return };
+    for service in view.virtual_services.iter().filter(|service| service.owned().next().is_some()) {
+        for protocol in Protocol::ALL {
+            let candidates = view.candidates(service, protocol, cx);
+            let Some(first) = candidates.first() else { continue };
+            let is_alone = candidates.len() == 1;
+            let is_skipped =
+                protocol == Protocol::Http && is_alone && first.name().is_some() && skips_named_route(cx);
+            if is_skipped || candidates.iter().any(|route| route.is_owned()) {
+                continue;
+            }
+            let key = protocol.list_key();
+            // Its subsets happen to have the same names as the Rollout's.
+            let outcome = if is_alone && first.has_both_sides() {
+                "change its weights"
+            } else {
+                "then reject the Rollout"
+            };
+            let (unused, selector) = match protocol {
+                Protocol::Http => ("a path", "its name"),
+                Protocol::Tls => ("an SNI host", "that host"),
+                Protocol::Tcp => ("a port", "that port"),
+            };
+            let since = match known_since(protocol) {
+                0 => String::new(),
+                minor => format!(" (since v1.{minor}.0)"),
+            };
+            cx.report(
+                first.node,
+                format!(
+                    "this {protocol} route is not the Rollout's, but with no `{key}` Argo Rollouts{since} will adopt \
+                     it and {outcome}"
+                ),
+                format!(
+                    "the routes are sound and this is Argo Rollouts' doing: move the route to a VirtualService of its \
+                     own; or, if it must stay, add to `{protocol}` a route with the stable and canary destinations on \
+                     {unused} that nothing uses, and list {selector} in `{key}`"
+                ),
+            )
+            .label("adopted by mistake")
+            .related(service.field, format!("lists no `{key}`"));
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The objects that the `istio/` rules start from.
+
+use crate::model::routers::istio::{Istio, Protocol};
+use crate::model::routers::{Route, Router};
+use crate::rules::prelude::*;
+use crate::rules::routing::shared::Weighted;
+
+/// A Rollout that uses Istio, with those of its objects that were given.
+pub(super) struct View<'a> {
+    pub istio: Istio<'a>,
+    pub virtual_services: Vec<Weighted<'a>>,
+    pub destination_rule: Option<Object<'a>>,
+}
+
+impl<'a> View<'a> {
+    pub fn of(subject: Object<'a>, cx: &Context<'a>) -> Option<Self> {
+        let istio = Istio::of(Canary::of(subject)?)?;
+        let mut virtual_services = cx.weighted_objects(istio.canary);
+        virtual_services.retain(|weighted| weighted.router == Router::Istio);
+        let destination_rule = istio.destination_rule().and_then(|named| cx.find_named(named));
+        Some(Self { istio, virtual_services, destination_rule })
+    }
+
+    pub fn owned_routes(&self) -> impl Iterator<Item = &Route<'a>> {
+        self.virtual_services.iter().flat_map(Weighted::owned)
+    }
+
+    /// The routes among which Argo Rollouts picks one for itself, because the Rollout lists none.
+    pub fn candidates<'w>(
+        &self,
+        service: &'w Weighted<'a>,
+        protocol: Protocol,
+        cx: &Context,
+    ) -> Vec<&'w Route<'a>> {
+        if !cx.argo_since(1, known_since(protocol))
+            || !self.istio.selectors(service.object, protocol).is_empty()
+        {
+            return Vec::new();
+        }
+        service.routes.iter().filter(|route| protocol.holds(route) && !self.istio.is_managed(route)).collect()
+    }
+}
+
+/// The first 1.x release that looks at routes of this protocol.
+pub(super) fn known_since(protocol: Protocol) -> u32 {
+    match protocol {
+        Protocol::Http => 0,
+        Protocol::Tls => 1,
+        Protocol::Tcp => 4,
+    }
+}
+
+/// Whether this release passes over the only http route when it has a name that is not listed.
+/// It began in 1.3.0 and was mended in 1.8.3.
+pub(super) fn skips_named_route(cx: &Context) -> bool {
+    cx.argo_since(1, 3) && cx.argo_before(1, 8)
+}

@@ -1,0 +1,78 @@
+use std::collections::BTreeSet;
+
+use crate::model::routers::ingress::Ingress;
+use crate::model::routers::nginx::Nginx;
+use crate::model::routers::{Router, is_controlled_by};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "nginx/canary-conflict",
+    severity: Severity::Error,
+    summary: "A hand-written canary Ingress is in the way of the Rollout's own",
+    why: "The controller makes the canary Ingress itself, called `<rollout>-<ingress>-canary`, and refuses to \
+          change one that it did not make. ingress-nginx follows only one canary for a path, so another under \
+          any name overrides the Rollout's weights. And it serves nothing from a stable Ingress that is itself \
+          marked as a canary.",
+    bad: "
+kind: Ingress
+metadata:
+  name: checkout
+  annotations: {nginx.ingress.kubernetes.io/canary: 'true'}
+",
+    good: "
+kind: Ingress
+metadata:
+  name: checkout
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+const DELETE_IT: &str = "delete that Ingress, and put its annotations in `additionalIngressAnnotations`";
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some(nginx) = Nginx::of(canary) else { return };
+    let services = Router::Nginx.services(canary);
+    let mut others = cx.unlisted(Kind::INGRESS, canary);
+    others.retain(|other| !is_controlled_by(*other, subject));
+    for (field, stable) in cx.ingresses_of(Router::Nginx, canary) {
+        if let Some(mark) = nginx.canary_mark(stable.0) {
+            cx.report(
+                mark,
+                format!(
+                    "{} is the stable Ingress but is marked as a canary, so NGINX will not serve it",
+                    stable.0
+                ),
+                "remove the canary annotations; the controller puts them on its own copy",
+            )
+            .related(field, "the stable Ingress");
+        }
+        let own_name = nginx.canary_ingress_name(stable.0.name());
+        let paths = |ingress: Ingress<'a>, service: Node<'a>| {
+            let backends = ingress.backends_to(service.text().unwrap_or_default());
+            backends.map(|backend| (backend.host(), backend.0.parent().get("path").str()))
+        };
+        let stable_paths: BTreeSet<_> = paths(stable, services.stable).collect();
+        for other in others.iter().copied() {
+            if other.name() == own_name {
+                cx.report(
+                    field,
+                    format!("{other} has the name of the Rollout's canary Ingress but is not its own, so no weight can be set"),
+                    DELETE_IT,
+                )
+                .related(other.at("metadata.name"), "not made by this Rollout");
+            } else if let Some(mark) = nginx.canary_mark(other)
+                && other.at("metadata.ownerReferences").is_empty()
+                && paths(Ingress(other), services.canary).any(|path| stable_paths.contains(&path))
+            {
+                cx.report(
+                    field,
+                    format!("{other} is already a canary of this Ingress, so NGINX may follow it and not the Rollout"),
+                    DELETE_IT,
+                )
+                .related(mark, "a second canary");
+            }
+        }
+    }
+}

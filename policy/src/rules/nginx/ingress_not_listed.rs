@@ -1,0 +1,51 @@
+use std::collections::BTreeSet;
+
+use crate::model::routers::Router;
+use crate::model::routers::ingress::{Ingress, IngressBackend};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "nginx/ingress-not-listed",
+    severity: Severity::Warning,
+    summary: "An NGINX Ingress that is not listed reaches the stable Service past the weights",
+    why: "Only the listed Ingresses get a canary copy. Requests that come through another controller, such as an \
+          internal one, never try the new version and all move to it at once on promotion. Within one controller \
+          the weight belongs to a Service's port, so an Ingress of the same class and port follows it.",
+    bad: "
+# checkout-internal, of class nginx-internal, also routes to the stable Service.
+nginx: {stableIngress: checkout}
+",
+    good: "
+nginx: {stableIngresses: [checkout, checkout-internal]}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let listed = cx.ingresses_of(Router::Nginx, canary);
+    let (Some((field, _)), Some(stable)) = (listed.first(), canary.0.get("stableService").text()) else {
+        return;
+    };
+    let upstream = |ingress: Ingress<'a>, backend: IngressBackend| {
+        Some((ingress.class().text()?, backend.port().to_string()))
+    };
+    let weighted =
+        listed.iter().flat_map(|(_, ingress)| ingress.backends_to(stable).map(|to| upstream(*ingress, to)));
+    let Some(weighted) = weighted.collect::<Option<BTreeSet<_>>>() else { return };
+    for other in cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress) {
+        let is_unweighted = |backend: &IngressBackend| {
+            upstream(other, *backend)
+                .is_some_and(|upstream| upstream.0.contains("nginx") && !weighted.contains(&upstream))
+        };
+        if let Some(backend) = other.backends_to(stable).find(is_unweighted) {
+            cx.report(
+                *field,
+                format!("{} also routes to `{stable}` but is not listed, so its requests will never try the canary", other.0),
+                "list both in `stableIngresses`",
+            )
+            .related(backend.service(), "always stable");
+        }
+    }
+}

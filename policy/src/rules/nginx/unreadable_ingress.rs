@@ -1,0 +1,42 @@
+use crate::model::routers::Router;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "nginx/unreadable-ingress",
+    severity: Severity::Error,
+    summary: "Argo Rollouts will panic while it copies the stable Ingress",
+    why: "A rule with only a host, and a path whose backend is a `resource`, are both legal. The controller \
+          reads the Service of every path of every rule without checking, so each reconcile panics and the \
+          Rollout never advances.",
+    bad: "
+rules:
+  - host: www.example.com
+",
+    good: "
+rules:
+  - host: www.example.com
+    http:
+      paths: [{path: /, pathType: Prefix, backend: {service: {name: checkout-stable, port: {number: 80}}}}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
+    for (field, ingress) in cx.ingresses_of(Router::Nginx, canary) {
+        let rules =
+            ingress.rules_without_http().map(|rule| (rule, "rule, which has no `http`", "give it a path"));
+        let backends = ingress
+            .resource_backends()
+            .map(|backend| (backend, "backend, which is no Service", "use a Service"));
+        for (at, what, advice) in rules.chain(backends) {
+            cx.report(
+                at,
+                format!("Argo Rollouts will panic on this {what}, so the Rollout will never advance"),
+                format!("{advice}, or move it to an Ingress that the Rollout does not name"),
+            )
+            .related(field, "copies this Ingress");
+        }
+    }
+}

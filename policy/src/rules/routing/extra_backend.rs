@@ -1,0 +1,52 @@
+use crate::model::routers::{Role, Router};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/extra-backend",
+    severity: Severity::Warning,
+    summary: "A third backend shares a Traefik or APISIX route, so the steps' weights are not percentages",
+    why: "The controller gives stable and canary weights that add up to 100 and leaves other backends as they \
+          are. Weights are relative, so the canary gets less than each step says, and the third backend's \
+          share is not the one that its weight suggests.",
+    bad: "
+services:
+  - {name: checkout-stable, weight: 80}
+  - {name: checkout-canary, weight: 0}
+  - {name: checkout-legacy, weight: 20}
+",
+    good: "
+services:
+  - {name: checkout-stable, weight: 100}
+  - {name: checkout-canary, weight: 0}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
+    for weighted in cx.weighted_objects(canary) {
+        let default_weight = match weighted.router {
+            Router::Traefik => 1,
+            Router::Apisix => 100,
+            _ => continue,
+        };
+        for route in weighted.owned().filter(|route| route.has_both_sides()) {
+            for other in route.backends.iter().filter(|backend| backend.role == Role::Other) {
+                let weight = other.weight().int().unwrap_or(default_weight);
+                if weight > 0 {
+                    cx.report(
+                        other.name,
+                        format!(
+                            "`{}` keeps its weight of {weight} beside the 100 that the Rollout shares out, so the \
+                             canary will get less than each step says",
+                            other.name
+                        ),
+                        "give this backend a route of its own",
+                    )
+                    .related(weighted.field, format!("sets two weights in {route}"));
+                }
+            }
+        }
+    }
+}

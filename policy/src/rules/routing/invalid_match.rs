@@ -1,0 +1,99 @@
+use crate::model::routers::Router;
+use crate::rules::prelude::*;
+use crate::wording::quoted_list;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/invalid-match",
+    severity: Severity::Error,
+    summary: "A header or mirror route has a match that cannot be applied",
+    why: "Each match takes exactly one of `exact`, `prefix` and `regex`, and ALB takes only `exact`. Argo \
+          Rollouts rejects most others at once. The rest, such as a mirror's `percentage` over 100 or a \
+          pattern that is not RE2, Istio refuses when the step is reached, and the release stops there.",
+    bad: "
+- headerName: x-tester
+  headerValue: {exact: 'yes', prefix: 'y'}
+",
+    good: "
+- headerName: x-tester
+  headerValue: {exact: 'yes'}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+const REJECTED: &str = "the Rollout will be rejected";
+const STOPS: &str = "the release will stop at this step";
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let uses = |router: Router| router.settings(canary).is_some();
+    for header in canary.steps_of("setHeaderRoute").flat_map(|step| step.get("match").items()) {
+        let (name, value) = (header.get("headerName"), header.get("headerValue"));
+        if name.str() == Some("") {
+            cx.report(name, format!("`headerName` is empty, so {STOPS}"), "name the header to look at");
+        }
+        if value.exists()
+            && let Some(way) = string_match(value, REJECTED, uses(Router::Istio), cx)
+            && uses(Router::Alb)
+            && way.key() != Some("exact")
+        {
+            cx.report(
+                way,
+                format!("ALB matches headers only by `exact`, so {REJECTED}"),
+                "use `exact`, in which ALB reads `*` and `?` as wildcards",
+            );
+        }
+    }
+    for mirror in canary.steps_of("setMirrorRoute") {
+        for condition in mirror.get("match").items() {
+            for value in ["method", "path"].into_iter().filter_map(|key| condition.get(key).present()) {
+                string_match(value, REJECTED, uses(Router::Istio), cx);
+            }
+            // An empty match on a header asks only that the header be there.
+            for (_, value) in condition.get("headers").fields().filter(|(_, value)| !value.is_empty()) {
+                string_match(value, STOPS, uses(Router::Istio), cx);
+            }
+        }
+        let percentage = mirror.get("percentage");
+        if percentage.int().is_some_and(|percentage| !(0..=100).contains(&percentage)) {
+            cx.report(
+                percentage,
+                format!("{percentage}% of requests cannot be mirrored, so {STOPS}"),
+                "give a percentage from 0 to 100",
+            );
+        }
+    }
+}
+
+/// The one way in which `value` matches. Reports it if it has none, or several.
+fn string_match<'a>(value: Node<'a>, outcome: &str, for_istio: bool, cx: &mut Context) -> Option<Node<'a>> {
+    let ways = Vec::from_iter(
+        ["exact", "prefix", "regex"].into_iter().filter(|key| value.get(key).text().is_some()),
+    );
+    let [way] = ways[..] else {
+        let found = if ways.is_empty() { "no text to compare with".to_owned() } else { quoted_list(ways) };
+        cx.report(
+            value,
+            format!("this match has {found}, so {outcome}"),
+            "give exactly one of `exact`, `prefix` and `regex`, as a string",
+        );
+        return None;
+    };
+    let field = value.get(way);
+    if for_istio && way == "regex" && field.text().is_some_and(is_not_re2) {
+        cx.report(
+            field,
+            format!("Istio will refuse this pattern, so {STOPS}"),
+            "write it in RE2, which has no look-around, and where any text is `.*`",
+        );
+    }
+    Some(field)
+}
+
+/// Spots the usual mistakes: a shell wildcard, and Perl's look-around.
+fn is_not_re2(pattern: &str) -> bool {
+    let is_plain = |before: &str| !before.ends_with('\\') && before.rfind('[') <= before.rfind(']');
+    let looks_around =
+        |opening: &&str| pattern.split_once(opening).is_some_and(|(before, _)| is_plain(before));
+    pattern.starts_with(['*', '+', '?']) || ["(?=", "(?!", "(?<=", "(?<!"].iter().any(looks_around)
+}

@@ -1,0 +1,42 @@
+use crate::model::routers::Router;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/no-router",
+    severity: Severity::Warning,
+    summary: "`trafficRouting` names no router, so no weight is ever applied",
+    why: "With `trafficRouting` the controller keeps every stable pod and leaves the split to a router. \
+          With no router in it, nothing carries out `setWeight`: the canary gets whatever its pods' share \
+          of a Service happens to be, or nothing. A Rollout that sizes its canary with `setCanaryScale` is \
+          taken to mean this.",
+    bad: "
+trafficRouting: {}
+steps:
+  - setWeight: 20
+",
+    good: "
+trafficRouting:
+  nginx: {stableIngress: checkout}
+steps:
+  - setWeight: 20
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    let Some(routing) = canary.traffic_routing() else { return };
+    let has_router = Router::used_by(canary).next().is_some() || !routing.get("plugins").is_empty();
+    if has_router || cx.settings.argo.is_none() || canary.steps_of("setCanaryScale").next().is_some() {
+        return;
+    }
+    if let Some(weight) = canary.steps_of("setWeight").find(|weight| matches!(weight.int(), Some(1..100))) {
+        cx.report(
+            routing,
+            "`trafficRouting` names no router, so requests will not be split as the steps say",
+            "add a router such as `istio` or `nginx`, or remove `trafficRouting` to split by the number of pods",
+        )
+        .related(weight, "only adds canary pods");
+    }
+}

@@ -1,0 +1,111 @@
+use crate::model::routers::alb::Alb;
+use crate::model::routers::{Host, Router, smi};
+use crate::rules::prelude::*;
+use crate::wording::quoted_list;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/port-not-found",
+    severity: Severity::Error,
+    summary: "A router sends traffic to a port that the stable or canary Service does not have",
+    why: "A route names a port of the Service, not of the container, and Argo Rollouts does not check it. The \
+          side that lacks the port has no endpoints, so its share of requests fails or never reaches it. \
+          NGINX and ALB use one port for both Services, and SMI uses those of the root Service.",
+    bad: "
+alb: {ingress: checkout, servicePort: 8080}
+---
+kind: Service
+spec:
+  ports: [{port: 80, targetPort: 8080}]
+",
+    good: "
+alb: {ingress: checkout, servicePort: 80}
+---
+kind: Service
+spec:
+  ports: [{port: 80, targetPort: 8080}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    for weighted in cx.weighted_objects(canary).iter().filter(|weighted| weighted.router != Router::AppMesh) {
+        for backend in
+            weighted.owned().flat_map(|route| &route.backends).filter(|backend| backend.is_stable_or_canary())
+        {
+            if let Some((name, namespace)) = Host::of(backend.name).service()
+                && backend.node.get("kind").text().is_none_or(|kind| kind == "Service")
+            {
+                let service =
+                    cx.find(Kind::SERVICE, namespace.unless_named_by(backend.node.get("namespace")), name);
+                require_port(service, backend.port, weighted.router, cx);
+            }
+        }
+    }
+    for router in Router::used_by(canary) {
+        let ports = shared_ports(router, canary, cx).unwrap_or_default();
+        for (_, name) in router.services(canary).named() {
+            let service = cx.named_by(Kind::SERVICE, name);
+            for port in &ports {
+                require_port(service, *port, router, cx);
+            }
+        }
+    }
+}
+
+/// The ports that a router uses on both Services.
+fn shared_ports<'a>(router: Router, canary: Canary<'a>, cx: &Context<'a>) -> Option<Vec<Node<'a>>> {
+    let settings = router.settings(canary)?;
+    match router {
+        Router::Alb => Some(vec![Alb(settings).service_port()]),
+        Router::Nginx => {
+            let stable = router.services(canary).stable.text()?;
+            let ingresses = cx.ingresses_of(router, canary).into_iter();
+            Some(
+                ingresses
+                    .flat_map(|(_, ingress)| ingress.backends_to(stable))
+                    .map(|backend| backend.port())
+                    .collect(),
+            )
+        }
+        Router::Smi => {
+            let root = cx.named_by(Kind::SERVICE, smi::root_service(settings))?;
+            Some(root.at("spec.ports").items().map(|port| port.get("port")).collect())
+        }
+        _ => None,
+    }
+}
+
+fn require_port(service: Option<Object>, wanted: Node, router: Router, cx: &mut Context) {
+    let Some(service) = service.filter(|service| service.at("spec.type").str() != Some("ExternalName"))
+    else {
+        return;
+    };
+    let ports = service.at("spec.ports");
+    let key = match (wanted.int(), wanted.text()) {
+        (Some(1..), _) => "port",
+        (_, Some(_)) => "name",
+        _ => return,
+    };
+    let has = |key| {
+        ports.items().any(|port| (port.get(key).int(), port.get(key).text()) == (wanted.int(), wanted.text()))
+    };
+    // ingress-nginx also accepts the port of the container.
+    if ports.is_empty() || has(key) || (router == Router::Nginx && has("targetPort")) {
+        return;
+    }
+    let offered = quoted_list(ports.items().filter_map(|port| port.get(key).present()));
+    let mistaken = if has("targetPort") { "that is the container's port; " } else { "" };
+    let message = format!(
+        "{router} will use port `{wanted}` of {service}, which has no such port, so it cannot be reached"
+    );
+    let help = format!("{mistaken}add the port to the Service, or use one that it has: {offered}");
+    if router == Router::Smi {
+        cx.report(ports, message, "give it every port of the root Service")
+            .related(wanted, "a port of the root Service")
+            .severity(Severity::Warning);
+    } else {
+        cx.report(wanted, message, help).related(ports, "its ports");
+    }
+}

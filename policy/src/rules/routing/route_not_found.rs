@@ -1,0 +1,108 @@
+use std::collections::BTreeSet;
+
+use super::shared::{Weighted, suggest};
+use crate::model::routers::istio::{Istio, Protocol};
+use crate::model::routers::{Route, Router, apisix};
+use crate::rules::prelude::*;
+use crate::wording::quoted_list;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/route-not-found",
+    severity: Severity::Error,
+    summary: "The routing object has no such route as the Rollout lists",
+    why: "With Istio or APISIX the release stops. With App Mesh, or an Istio VirtualService that has no route \
+          of that protocol at all, the steps go on and move no traffic. An entry of `tlsRoutes` or \
+          `tcpRoutes` must give exactly the port and SNI hosts that the route matches. With no `rules`, \
+          APISIX uses the rule that has the name of the ApisixRoute.",
+    bad: "
+virtualService: {name: checkout, routes: [main]}
+---
+kind: VirtualService
+spec:
+  http:
+    - name: primary
+",
+    good: "
+virtualService: {name: checkout, routes: [primary]}
+---
+kind: VirtualService
+spec:
+  http:
+    - name: primary
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+const IGNORED: &str = "the steps will move no traffic on it";
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    for weighted in cx.weighted_objects(canary) {
+        let Some(settings) = weighted.router.settings(canary) else { continue };
+        let (wanted, list, outcome) = match weighted.router {
+            Router::Apisix => (apisix::rule_names(settings), "spec.http", "no weight can be set"),
+            Router::AppMesh => {
+                (settings.at("virtualService.routes").items().collect(), "spec.routes", IGNORED)
+            }
+            Router::Istio => {
+                Istio::of(canary).inspect(|istio| virtual_service(istio, &weighted, cx));
+                continue;
+            }
+            _ => continue,
+        };
+        let present: BTreeSet<_> = weighted.routes.iter().filter_map(Route::name).collect();
+        let advice = format!("list one of its routes: {}", quoted_list(&present));
+        for field in wanted {
+            let Some(name) = field.text().filter(|name| !present.contains(name)) else { continue };
+            let help = match field.index() {
+                Some(_) => suggest(name, present.iter().copied(), advice.clone()),
+                None => format!("without `rules` the ApisixRoute's own name is used; in `rules`, {advice}"),
+            };
+            cx.report(field, format!("{} has no route `{name}`, so {outcome}", weighted.object), help)
+                .related(weighted.object.at(list), "its routes");
+        }
+    }
+}
+
+fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Context<'a>) {
+    let object = weighted.object;
+    if weighted.routes.is_empty() {
+        cx.report(
+            weighted.field,
+            format!("{object} has no routes, so the release cannot go ahead"),
+            "give it an http, tls or tcp route with a stable and a canary destination",
+        )
+        .related(object.spec(), "no routes");
+        return;
+    }
+    for protocol in Protocol::ALL {
+        let list = object.spec().get(protocol.key());
+        let mut present: BTreeSet<_> = list.items().filter_map(|route| protocol.identity(route)).collect();
+        present.remove("");
+        let choices = quoted_list(&present);
+        let harmless = !list.exists() && weighted.owned().next().is_some();
+        for selector in istio.selectors(object, protocol) {
+            let wanted = protocol.wanted_by(selector);
+            if wanted.is_empty() || present.contains(&wanted) {
+                continue;
+            }
+            let help = match protocol {
+                _ if list.is_empty() => format!("add the route, or remove `{}`", protocol.list_key()),
+                Protocol::Http if present.is_empty() => format!("give the route `name: {wanted}`"),
+                Protocol::Http => {
+                    let advice = format!("list one of its routes: {choices}");
+                    suggest(&wanted, present.iter().map(String::as_str), advice)
+                }
+                _ if present.is_empty() => {
+                    "a route that matches several ports cannot be listed: make one for each".into()
+                }
+                _ => format!("give exactly what a route matches: {choices}"),
+            };
+            let outcome = if list.exists() { "the Rollout will be rejected" } else { IGNORED };
+            cx.report(selector, format!("{object} has no {protocol} route `{wanted}`, so {outcome}"), help)
+                .related(list, format!("its {protocol} routes"))
+                .severity(if harmless { Severity::Warning } else { Severity::Error });
+        }
+    }
+}

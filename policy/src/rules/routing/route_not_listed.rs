@@ -1,0 +1,96 @@
+use std::collections::BTreeSet;
+
+use crate::model::routers::istio::{Istio, Protocol};
+use crate::model::routers::{Claim, Host, Role, Route, Router};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/route-not-listed",
+    severity: Severity::Warning,
+    summary: "A route splits between stable and canary, but the Rollout does not list it",
+    why: "The controller changes only the routes and VirtualServices that the Rollout lists, and of two routes \
+          with one name only the first. The others keep the weights they were written with, so their \
+          requests never try the new version and all move to it at once on promotion.",
+    bad: "
+# The routes api and primary both have a stable and a canary destination.
+virtualService: {name: checkout, routes: [primary]}
+",
+    good: "
+virtualService: {name: checkout, routes: [api, primary]}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject) else { return };
+    // With no route of its own the Rollout has a worse fault, which other rules report.
+    for weighted in cx.weighted_objects(canary).iter().filter(|weighted| weighted.owned().next().is_some()) {
+        let owned = BTreeSet::from_iter(weighted.owned().filter_map(Route::name));
+        for route in weighted.routes.iter().filter(|route| is_forgotten(route)) {
+            let protocol = Protocol::ALL.into_iter().find(|protocol| protocol.holds(route));
+            let key = match (weighted.router, protocol) {
+                (Router::Istio, Some(protocol)) => protocol.list_key(),
+                (Router::Apisix, _) => "rules",
+                _ => "routes",
+            };
+            let help = match (route.name(), protocol) {
+                (Some(name), _) if !owned.contains(name) => format!("add `{name}` to `{key}`"),
+                (_, Some(protocol @ (Protocol::Tls | Protocol::Tcp))) => {
+                    match protocol.identity(route.node) {
+                        Some(selector) => format!("add `{selector}` to `{key}`"),
+                        None => format!("make it one route for each port, and add them to `{key}`"),
+                    }
+                }
+                _ => format!("give it a name of its own, and add that to `{key}`"),
+            };
+            cx.report(
+                route.node,
+                format!("{route} splits between stable and canary but is not the Rollout's, so its weights will never change"),
+                help,
+            )
+            .related(weighted.field.parent().get(key), "the Rollout's routes");
+        }
+    }
+    if let Some(istio) = Istio::of(canary) {
+        other_virtual_services(&istio, cx);
+    }
+}
+
+fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
+    let own_host = match istio.destination_rule() {
+        Some(rule) => cx.find_named(rule).and_then(|rule| Host::of(rule.at("spec.host")).service()),
+        None => Host::of(istio.services.canary).service(),
+    };
+    let Some((own_name, own_namespace)) = own_host else { return };
+    let reaches_canary = |route: &Route| {
+        let host = route.backend(Role::Canary).and_then(|backend| Host::of(backend.name).service());
+        host.is_some_and(|(name, namespace)| name == own_name && namespace.may_be(own_namespace))
+    };
+    let missing =
+        Router::Istio.objects(istio.canary).into_iter().find(|named| cx.find_named(*named).is_none());
+    for other in cx.related(Kind::VIRTUAL_SERVICE) {
+        if istio.entries_for(other).next().is_none()
+            && let Some(route) =
+                istio.routes(other).iter().find(|route| is_forgotten(route) && reaches_canary(route))
+        {
+            let help = match (missing, other.namespace().0) {
+                (Some(_), Some(namespace)) if !other.namespace().may_be(own_namespace) => {
+                    format!("if it is the one meant, call it `{}.{namespace}`", other.name())
+                }
+                (Some(missing), _) => format!("is `{}` meant to be `{}`?", missing.field, other.name()),
+                (None, _) => "list both under `virtualServices`".to_owned(),
+            };
+            cx.report( istio.settings,
+                format!("{other} splits between stable and canary but is not listed, so its weights will never change"),
+                help)
+            .related(route.node, "stays as it is written");
+        }
+    }
+}
+
+/// A route that gives the canary everything is a preview, and meant to stay so.
+fn is_forgotten(route: &Route) -> bool {
+    let weight = |role| route.backend(role).and_then(|backend| backend.weight().int()).unwrap_or(0);
+    route.claim == Claim::Forgotten && (weight(Role::Stable) > 0 || weight(Role::Canary) == 0)
+}

@@ -1,0 +1,96 @@
+use crate::model::gateway;
+use crate::model::routers::Host;
+use crate::model::routers::ingress::Ingress;
+use crate::model::routers::istio::Protocol;
+use crate::model::selector::unmatched_labels;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "routing/stable-service-only",
+    severity: Severity::Warning,
+    summary: "Traffic enters through `stableService`, and no router sends any of it to the canary",
+    why: "The controller pins `stableService` to the old pods. Without `trafficRouting` each step replaces \
+          old pods with new ones, so all requests land on ever fewer old pods and the new version is never \
+          tried.",
+    bad: "
+# The Ingress sends everything to checkout-stable.
+stableService: checkout-stable
+canaryService: checkout-canary
+",
+    good: "
+stableService: checkout-stable
+canaryService: checkout-canary
+trafficRouting:
+  nginx: {stableIngress: checkout}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|canary| canary.traffic_routing().is_none()) else {
+        return;
+    };
+    let field = canary.0.get("stableService");
+    let Some(stable) = field.text() else { return };
+    let Some(weight) = canary.steps_of("setWeight").find(|weight| weight.int() > Some(0)) else { return };
+    let kinds = [Kind::INGRESS, Kind::VIRTUAL_SERVICE, Kind::HTTP_ROUTE, Kind::GRPC_ROUTE];
+    let mut backends = Vec::from_iter(kinds.into_iter().flat_map(|kind| cx.related(kind)).flat_map(backends));
+    backends.retain(|(_, _, namespace)| namespace.may_be(subject.namespace()));
+    let routed = backends.iter().find(|(_, name, _)| *name == stable).map(|(entry, ..)| *entry);
+    let service_type = cx.named_by(Kind::SERVICE, field).map(|service| service.at("spec.type"));
+    let Some(entry) = routed.or(service_type.filter(|kind| kind.str() == Some("LoadBalancer"))) else {
+        return;
+    };
+    let source = routed.map_or("a load balancer".to_owned(), |entry| entry.object().to_string());
+
+    // Beside a way in to all the pods, the stable Service is only there for testing.
+    let labels = cx.pod_template(canary.rollout()).map(|template| template.at("metadata.labels"));
+    let may_reach_all_pods = |name: &str| match (cx.find(Kind::SERVICE, subject.namespace(), name), labels) {
+        (Some(service), Some(labels)) => {
+            unmatched_labels(service.at("spec.selector"), labels).next().is_none()
+        }
+        _ => true,
+    };
+    let canary_service = canary.0.get("canaryService").text();
+    if backends
+        .iter()
+        .any(|(_, name, _)| *name != stable && Some(*name) != canary_service && may_reach_all_pods(name))
+    {
+        return;
+    }
+    cx.report(
+        field,
+        format!(
+            "{source} sends requests to `{stable}`, which selects only the old pods, and with no `trafficRouting` each \
+             step takes more of those away"
+        ),
+        "add `trafficRouting`, or send the requests to a Service that the Rollout does not name",
+    )
+    .related(entry, "reaches only stable pods")
+    .related(weight, "replaces stable pods with canary pods");
+}
+
+/// The field, name and namespace of each Service that an object routes to.
+fn backends(object: Object<'_>) -> Vec<(Node<'_>, &str, Namespace<'_>)> {
+    let fields: Vec<_> = match object.kind() {
+        Kind::INGRESS => Ingress(object).services().collect(),
+        Kind::VIRTUAL_SERVICE => {
+            let routes =
+                Protocol::ALL.into_iter().flat_map(|protocol| object.spec().get(protocol.key()).items());
+            routes
+                .flat_map(|route| route.get("route").items())
+                .map(|item| item.at("destination.host"))
+                .collect()
+        }
+        _ => {
+            let backends = gateway::Route::of(object).into_iter().flat_map(gateway::Route::backends);
+            backends.map(|backend| backend.0.get("name")).collect()
+        }
+    };
+    let service = |field| {
+        let (name, namespace) = Host::of(field).service()?;
+        Some((field, name, namespace.unless_named_by(field.parent().get("namespace"))))
+    };
+    fields.into_iter().filter_map(service).collect()
+}

@@ -1,0 +1,25 @@
+use crate::model::routers::Router;
+use crate::rules::prelude::*;
+use crate::rules::routing::shared::require_name;
+
+pub(super) const RULE: Rule = Rule {
+    id: "traefik/invalid-settings",
+    severity: Severity::Error,
+    summary: "`trafficRouting.traefik` names no TraefikService",
+    why: "The weights are kept in a TraefikService that you make, so without its name none can be set.",
+    bad: "
+traefik: {weightedTraefikServiceName: ''}
+",
+    good: "
+traefik: {weightedTraefikServiceName: checkout}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(settings) = Canary::of(subject).and_then(|canary| Router::Traefik.settings(canary)) else {
+        return;
+    };
+    require_name(settings.get("weightedTraefikServiceName"), "the TraefikService", cx);
+}
