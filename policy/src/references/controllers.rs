@@ -1,6 +1,137 @@
-//! What the controllers rules need.
+//! What the rules about Flagger, and about controllers that fight, need.
 
 use super::Needs;
-use crate::model::Object;
+use crate::model::argocd::{Application, SETTINGS_NAME};
+use crate::model::autoscaler::Autoscaler;
+use crate::model::flagger::{self, FlaggerCanary};
+use crate::model::gateway::Plugin;
+use crate::model::rollout::Rollout;
+use crate::model::routers::{self, is_live};
+use crate::model::{Kind, Namespace, Object};
 
-pub(super) fn collect<'a>(_subject: Object<'a>, _needs: &mut Needs<'a>) {}
+pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
+    if let Some(rollout) = Rollout::of(subject) {
+        of_rollout(rollout, needs);
+    } else if let Some(canary) = FlaggerCanary::of(subject) {
+        of_flagger_canary(canary, needs);
+    } else if let Some(scaler) = Autoscaler::of(subject) {
+        of_autoscaler(scaler, needs);
+    } else if let Some(application) = Application::of(subject) {
+        of_application(application, needs);
+    } else if subject.is(Kind::DEPLOYMENT) {
+        of_deployment(subject, needs);
+    }
+}
+
+/// The name in a workload's `app` label or the like. Workloads refer to the Deployment of that name,
+/// whether or not there is one, so that those with a common label find each other through the index.
+fn app_name(workload: Object<'_>) -> Option<&str> {
+    flagger::selector_label(workload)?.1.text()
+}
+
+fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
+    let (namespace, name) = (deployment.namespace(), deployment.name());
+    if let Some(app) = app_name(deployment) {
+        needs.named(Kind::DEPLOYMENT, namespace, app);
+    }
+    if deployment.at("spec.replicas").exists() && !is_live(deployment) {
+        for kind in [Kind::HPA, Kind::SCALED_OBJECT, Kind::FLAGGER_CANARY, Kind::ROLLOUT] {
+            needs.referring_to(kind, namespace, (Kind::DEPLOYMENT, namespace, name));
+        }
+        applications(namespace, needs);
+    }
+}
+
+fn of_rollout<'a>(rollout: Rollout<'a>, needs: &mut Needs<'a>) {
+    let (namespace, name) = (rollout.0.namespace(), rollout.0.name());
+    autoscalers(Kind::ROLLOUT, namespace, name, needs);
+    // The Deployment that it was converted from, or that lends it a template.
+    needs.named(Kind::DEPLOYMENT, namespace, name);
+    autoscalers(Kind::DEPLOYMENT, namespace, name, needs);
+    if let Some((kind, field)) = rollout.workload_ref()
+        && let Some(lender) = field.text().filter(|lender| (kind, *lender) != (Kind::DEPLOYMENT, name))
+    {
+        autoscalers(kind, namespace, lender, needs);
+    }
+    if let Some(app) = app_name(rollout.0) {
+        needs.named(Kind::DEPLOYMENT, namespace, app);
+        needs.referring_to(Kind::DEPLOYMENT, namespace, (Kind::DEPLOYMENT, namespace, app));
+        needs.referring_to(Kind::ROLLOUT, namespace, (Kind::DEPLOYMENT, namespace, app));
+    }
+    applications(namespace, needs);
+
+    let Some(canary) = rollout.canary() else { return };
+    let built_in = routers::routing_objects(canary)
+        .into_iter()
+        .map(|(_, named)| (named.kind, named.namespace, named.name));
+    let of_plugin = Plugin::of(canary).into_iter().flat_map(|plugin| {
+        plugin.named_routes().into_iter().map(move |route| (route.kind, plugin.namespace(), route.name))
+    });
+    for object @ (_, place, _) in built_in.chain(of_plugin) {
+        needs.referring_to(Kind::ROLLOUT, Namespace::ANY, object);
+        if !place.may_be(namespace) {
+            applications(place, needs);
+        }
+    }
+}
+
+fn of_flagger_canary<'a>(canary: FlaggerCanary<'a>, needs: &mut Needs<'a>) {
+    let namespace = canary.0.namespace();
+    let ingress = (Kind::INGRESS, canary.0.at("spec.ingressRef.name"));
+    for (kind, field) in canary.workload().into_iter().chain(canary.autoscaler()).chain([ingress]) {
+        let Some(name) = field.text() else { continue };
+        needs.named(kind, namespace, name).required_by(field);
+    }
+    for metric in canary.metrics() {
+        if let Some((namespace, field)) = metric.template()
+            && let Some(name) = field.text()
+        {
+            needs.named(Kind::METRIC_TEMPLATE, namespace, name).required_by(field);
+        } else if !metric.is_built_in() {
+            needs.named(Kind::METRIC_TEMPLATE, namespace, metric.name());
+        }
+    }
+    let Some((kind, field)) = canary.workload() else { return };
+    let (Some(target), Some(apex)) = (field.text(), canary.apex_name().text()) else { return };
+    autoscalers(kind, namespace, target, needs);
+    needs.named(Kind::SERVICE, namespace, apex);
+    needs.referring_to(Kind::FLAGGER_CANARY, namespace, (Kind::SERVICE, namespace, apex));
+    needs.referring_to(Kind::FLAGGER_CANARY, namespace, (kind, namespace, target));
+    needs.referring_to(Kind::ROLLOUT, namespace, (kind, namespace, target));
+    if namespace.0.is_some() {
+        needs.all(Kind::SERVICE, namespace);
+        needs.all(Kind::DEPLOYMENT, namespace);
+    }
+}
+
+fn of_autoscaler<'a>(scaler: Autoscaler<'a>, needs: &mut Needs<'a>) {
+    let Some(name) = scaler.target().get("name").text() else { return };
+    // By the kind alone, so that one with a wrong `apiVersion` is found too.
+    let written = scaler.target_kind();
+    let kind = [Kind::ROLLOUT, Kind::DEPLOYMENT].into_iter().find(|kind| kind.name == written.name);
+    needs.named(kind.unwrap_or(written), scaler.0.namespace(), name);
+}
+
+fn of_application<'a>(application: Application<'a>, needs: &mut Needs<'a>) {
+    if let Some(destination) = application.destination_namespace() {
+        needs.named(Kind::NAMESPACE, Namespace::ANY, destination);
+    }
+    needs.named(Kind::CONFIG_MAP, application.object.namespace(), SETTINGS_NAME);
+}
+
+fn autoscalers<'a>(kind: Kind<'a>, namespace: Namespace<'a>, name: &'a str, needs: &mut Needs<'a>) {
+    for scaler in Autoscaler::KINDS {
+        needs.referring_to(scaler, namespace, (kind, namespace, name));
+    }
+}
+
+/// The Applications that may sync into a namespace, with Argo CD's settings.
+fn applications<'a>(namespace: Namespace<'a>, needs: &mut Needs<'a>) {
+    for kind in Application::KINDS {
+        match namespace.0 {
+            Some(name) => needs.referring_to(kind, Namespace::ANY, (Kind::NAMESPACE, Namespace::ANY, name)),
+            None => needs.all(kind, Namespace::ANY),
+        }
+        .follow();
+    }
+}

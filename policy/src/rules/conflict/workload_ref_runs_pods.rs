@@ -1,0 +1,45 @@
+use crate::rules::prelude::*;
+use crate::wording::counted;
+
+pub(super) const RULE: Rule = Rule {
+    id: "conflict/workload-ref-runs-pods",
+    severity: Severity::Warning,
+    summary: "The Deployment that lends a Rollout its template also runs pods",
+    why: "A release starts by changing that Deployment, which then updates its own pods at once. They run \
+          the new version whatever the steps and analysis say, and an abort does not roll them back. A \
+          Deployment with no `replicas` has one pod.",
+    bad: "
+# The Deployment has replicas: 3.
+workloadRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
+",
+    good: "
+workloadRef: {apiVersion: apps/v1, kind: Deployment, name: checkout, scaleDown: onsuccess}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some((Kind::DEPLOYMENT, field)) = Rollout(subject).workload_ref() else { return };
+    let Some(deployment) = cx.named_by(Kind::DEPLOYMENT, field) else { return };
+    let replicas = deployment.at("spec.replicas");
+    let count = replicas.present().map_or(Some(1), Node::int).unwrap_or_default();
+    if count <= 0 || deployment.at("spec.paused").is_true() || scale_down(Rollout(subject)).is_some() {
+        return;
+    }
+    cx.report(
+        field,
+        format!(
+            "{deployment} keeps {} of its own, which will get each new version at once",
+            counted(count, "pod")
+        ),
+        "set its `replicas` to 0 once the Rollout is serving, or set `workloadRef.scaleDown: onsuccess`",
+    )
+    .related(replicas, "the Rollout leaves this as it is");
+}
+
+/// `workloadRef.scaleDown`, if it has the controller scale the Deployment to zero.
+pub(super) fn scale_down(rollout: Rollout<'_>) -> Option<Node<'_>> {
+    Some(rollout.0.at("spec.workloadRef.scaleDown"))
+        .filter(|mode| matches!(mode.str(), Some("onsuccess" | "progressively")))
+}

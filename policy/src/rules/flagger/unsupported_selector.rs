@@ -1,0 +1,58 @@
+use super::target_of;
+use crate::model::flagger::{self, FlaggerCanary, SELECTOR_LABELS};
+use crate::rules::prelude::*;
+use crate::wording::quoted_list;
+
+pub(super) const RULE: Rule = Rule {
+    id: "flagger/unsupported-selector",
+    severity: Severity::Warning,
+    summary: "Flagger cannot tell the target's pods by one label of its selector",
+    why: "Flagger uses the first of `app`, `name` and `app.kubernetes.io/name` in `matchLabels`, and no \
+          other label. With none of them the Canary never initialises, and changes roll out with no \
+          analysis. If another workload has the same value, its pods get the canary's traffic. Turn this \
+          rule off if Flagger runs with other `-selector-labels`.",
+    bad: "
+selector:
+  matchLabels: {service: checkout}
+",
+    good: "
+selector:
+  matchLabels: {app: checkout}
+",
+    subjects: &[Kind::FLAGGER_CANARY],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(target) = target_of(FlaggerCanary(subject), cx) else { return };
+    let (at, selector) = (subject.at("spec.targetRef.name"), target.at("spec.selector"));
+    let Some((key, value)) = flagger::selector_label(target) else {
+        if selector.exists() {
+            cx.report(
+                at,
+                format!("{target} has no selector label that Flagger knows, so it will be released with no analysis"),
+                format!(
+                    "select its pods by one of {}, or start Flagger with `-selector-labels`",
+                    quoted_list(SELECTOR_LABELS)
+                ),
+            )
+            .related(selector, "its selector");
+        }
+        return;
+    };
+    let Some(namespace) = subject.namespace().0 else { return };
+    for other in cx.related(Kind::DEPLOYMENT) {
+        let label = other.at("spec.template.metadata.labels").get(key);
+        if other.name() != target.name()
+            && other.namespace().0 == Some(namespace)
+            && label.text() == value.text()
+        {
+            cx.report(
+                at,
+                format!("Flagger selects pods by `{key}: {value}` alone, so the canary's traffic will also go to {other}"),
+                format!("give each workload its own value of `{key}`"),
+            )
+            .related(label, "the same label");
+        }
+    }
+}
