@@ -1,1 +1,8 @@
-//! Tests against a real API server.
+//! Tests against a real API server. `scripts/test-cluster` starts one and runs them.
+
+mod apply;
+mod embed;
+mod live;
+mod serve;
+mod traffic;
+mod watch;

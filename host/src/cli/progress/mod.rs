@@ -1,14 +1,29 @@
 //! The progress commands.
 
+mod inventory;
+mod recording;
+mod replay;
+mod report;
+mod timeline;
+mod watch;
+
 use anyhow::Result;
 
 use super::Outcome;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Replay a recording of a release and say whether it stalled
+    Progress(replay::Args),
+    /// Follow releases in a cluster, and report or abort those that stall
+    Watch(watch::Args),
+}
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
-        match self {}
+        match self {
+            Self::Progress(args) => replay::run(args),
+            Self::Watch(args) => watch::run(args),
+        }
     }
 }

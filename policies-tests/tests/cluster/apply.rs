@@ -1,0 +1,1 @@
+//! Predictions of an apply, against the dry runs of the server.

@@ -1,0 +1,1 @@
+//! Router patches and canary phases.
