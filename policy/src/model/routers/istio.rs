@@ -85,6 +85,8 @@ pub struct Istio<'a> {
     pub services: Sides<'a>,
     /// Present when the split is between subsets.
     pub subsets: Option<Sides<'a>>,
+    /// In order of name.
+    virtual_services: Vec<Named<'a>>,
     additional_subsets: BTreeSet<&'a str>,
     experiment_services: BTreeSet<&'a str>,
     managed_routes: BTreeSet<&'a str>,
@@ -100,11 +102,14 @@ impl<'a> Istio<'a> {
         let experiment_services = running
             .map(|destination| destination.get("serviceName"))
             .chain(templates.map(|template| template.at("service.name")));
+        let mut virtual_services = Vec::from_iter(virtual_services(settings));
+        virtual_services.sort_by_key(|named| named.name);
         Some(Self {
             canary,
             settings,
             services: Router::Istio.services(canary),
             subsets: rule.exists().then_some(subsets),
+            virtual_services,
             additional_subsets: rule.get("additionalSubsetNames").items().filter_map(Node::text).collect(),
             experiment_services: experiment_services.filter_map(Node::text).collect(),
             managed_routes: managed_routes(canary).filter_map(Node::text).collect(),
@@ -121,9 +126,11 @@ impl<'a> Istio<'a> {
     }
 
     /// The Rollout's entries for this VirtualService, which hold `name`, `routes` and so on.
-    pub fn entries_for(&self, virtual_service: Object<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let names = virtual_services(self.settings).filter(move |named| named.is(virtual_service));
-        names.map(|named| named.field.parent())
+    pub fn entries_for(&self, virtual_service: Object<'a>) -> impl Iterator<Item = Node<'a>> {
+        let name = virtual_service.name();
+        let first = self.virtual_services.partition_point(|named| named.name < name);
+        let namesakes = self.virtual_services[first..].iter().take_while(move |named| named.name == name);
+        namesakes.filter(move |named| named.is(virtual_service)).map(|named| named.field.parent())
     }
 
     /// The items of `routes`, `tlsRoutes` or `tcpRoutes` for this VirtualService.

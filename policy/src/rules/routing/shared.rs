@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::rollout::POD_HASH_LABEL;
 use crate::model::routers::ingress::Ingress;
+use crate::model::routers::istio::Istio;
 use crate::model::routers::{self, Named, Role, Route, Router, appmesh};
 use crate::model::selector::unmatched_labels;
 use crate::rules::prelude::*;
@@ -49,6 +50,11 @@ impl<'a> Context<'a> {
 
     /// Each given object in which a router of the Rollout sets the weights of backends.
     pub(in crate::rules) fn weighted_objects(&self, canary: Canary<'a>) -> Vec<Weighted<'a>> {
+        let istio = Istio::of(canary);
+        let routes = |object: Object<'a>| match &istio {
+            Some(istio) if object.is(Kind::VIRTUAL_SERVICE) => istio.routes(object),
+            _ => routers::routes(canary, object),
+        };
         let mut found = Vec::new();
         for router in [Router::Istio, Router::Traefik, Router::Apisix, Router::AppMesh] {
             for (field, named) in self.objects_of(router, canary) {
@@ -59,12 +65,7 @@ impl<'a> Context<'a> {
                     }
                     _ => Some(named),
                 };
-                found.extend(object.map(|object| Weighted {
-                    router,
-                    field,
-                    object,
-                    routes: routers::routes(canary, object),
-                }));
+                found.extend(object.map(|object| Weighted { router, field, object, routes: routes(object) }));
             }
         }
         found
