@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share.
 
 pub mod cluster;
+pub mod samples;
 
 mod command;
 

@@ -30,7 +30,7 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
         match byte {
             b'{' => builder.open(Shape::Map, start)?,
             b'[' => builder.open(Shape::List, start)?,
-            b'}' | b']' => drop(builder.close(end)?),
+            b'}' | b']' => _ = builder.close(end)?,
             b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
             b'"' => {
                 while bytes[end] != b'"' {

@@ -286,7 +286,7 @@ pub fn quote(text: &str, json: &mut String) {
     }
 }
 
-fn too_deep(offset: usize) -> SyntaxError {
+pub fn too_deep(offset: usize) -> SyntaxError {
     SyntaxError::new(offset, format!("values are nested more than {NESTING} deep"))
 }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
 use super::scalar::{self, Typed};
-use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, quote};
+use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, quote, too_deep};
 
 /// The documents of a stream. Like kubectl, this cuts at `---` lines before parsing anything, so
 /// that a broken document spoils no other.
@@ -38,27 +38,26 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
         return Err(SyntaxError::new(offset, "there is a NUL character; save the file as UTF-8"));
     }
     let mut reader = Reader { builder: Builder::for_text(text), anchors: HashMap::new(), open: Vec::new() };
-    let mut offsets = Offsets { text, is_ascii: text.is_ascii(), chars: 0, bytes: 0 };
+    let offset = |marker: &Marker| text.floor_char_boundary(marker.byte_offset().unwrap_or_default());
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| {
-            let offset = offsets.of(*error.marker());
-            SyntaxError::new(offset, format!("invalid YAML: {}", cause(error.info(), text, offset)))
-        })?;
-        if matches!(event, Event::DocumentEnd) {
+        let (event, span) = event.map_err(|error| explain(&error, text, offset(error.marker())))?;
+        if matches!(event, Event::DocumentEnd { .. }) {
             break;
         }
-        reader.take(event, offsets.of(span.start)..offsets.of(span.end))?;
+        reader.take(event, offset(&span.start)..offset(&span.end))?;
     }
     Ok(reader.builder.tree)
 }
 
-/// The parser's words for a tab in the wrong place do not always mention it.
-fn cause<'a>(reported: &'a str, text: &str, offset: usize) -> &'a str {
+fn explain(error: &ScanError, text: &str, offset: usize) -> SyntaxError {
     let line = &text[text[..offset].rfind('\n').map_or(0, |newline| newline + 1)..];
-    if line.trim_start_matches(' ').starts_with('\t') {
-        "this line is indented with a tab; use spaces"
+    if *error.kind() == ErrorKind::RecursionLimitExceeded {
+        too_deep(offset)
+    } else if line.trim_start_matches(' ').starts_with('\t') {
+        // The parser's own words for this do not always mention the tab.
+        SyntaxError::new(offset, "invalid YAML: this line is indented with a tab; use spaces")
     } else {
-        reported
+        SyntaxError::new(offset, format!("invalid YAML: {}", error.info()))
     }
 }
 
@@ -80,19 +79,19 @@ const NO_ANCHOR: usize = 0;
 impl Reader {
     fn take(&mut self, event: Event, span: Range<usize>) -> Result<(), SyntaxError> {
         match event {
-            Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<" && self.builder.expects_key() => {
+            Event::Scalar { value: text, style: ScalarStyle::Plain, .. } if text == "<<" && self.builder.expects_key() => {
                 let key = self.builder.scalar(span.clone(), |json| quote(&text, json));
                 self.open.last_mut().into_iter().for_each(|map| map.merge_key = Some(span.start));
                 key.map(drop)
             }
-            Event::Scalar(text, style, anchor, tag) => {
+            Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
                 let id = self.scalar(&text, style, tag.as_deref(), span)?;
                 self.completed(id, anchor)
             }
-            Event::Alias(anchor) => self.alias(anchor, span),
-            Event::SequenceStart(anchor, _) => self.start(Shape::List, anchor, span.start),
-            Event::MappingStart(anchor, _) => self.start(Shape::Map, anchor, span.start),
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::Alias { anchor_id: anchor, .. } => self.alias(anchor, span),
+            Event::SequenceStart { anchor_id: anchor, .. } => self.start(Shape::List, anchor, span.start),
+            Event::MappingStart { anchor_id: anchor, .. } => self.start(Shape::Map, anchor, span.start),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let id = self.builder.close(span.end)?;
                 let anchor = self.open.pop().map_or(NO_ANCHOR, |container| container.anchor);
                 self.completed(id, anchor)
@@ -109,9 +108,7 @@ impl Reader {
         span: Range<usize>,
     ) -> Result<NodeId, SyntaxError> {
         let may_be_typed = match tag {
-            Some(tag) => {
-                tag.is_yaml_core_schema() && matches!(&*tag.suffix, "null" | "bool" | "int" | "float")
-            }
+            Some(tag) => matches!(tag.core_suffix(), Some("null" | "bool" | "int" | "float")),
             None => style == ScalarStyle::Plain,
         };
         let is_key = self.builder.expects_key();
@@ -124,7 +121,7 @@ impl Reader {
                 Err(SyntaxError::new(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
             }
             Some(typed) if is_key => self.builder.scalar(span, |json| quote(&typed.to_string(), json)),
-            Some(typed) => self.builder.scalar(span, |json| drop(write!(json, "{typed}"))),
+            Some(typed) => self.builder.scalar(span, |json| _ = write!(json, "{typed}")),
         }
     }
 
@@ -182,27 +179,5 @@ fn key_is_not_text(offset: usize) -> SyntaxError {
     SyntaxError::new(offset, "a key is a map or a list; quote a value that starts with `{{`")
 }
 
-/// Turns the parser's counts of characters into byte offsets, moving on from the last one.
-struct Offsets<'a> {
-    text: &'a str,
-    is_ascii: bool,
-    chars: usize,
-    bytes: usize,
-}
-
-impl Offsets<'_> {
-    fn of(&mut self, marker: Marker) -> usize {
-        let wanted = marker.index();
-        if self.is_ascii {
-            return wanted.min(self.text.len());
-        }
-        let (before, after) = self.text.split_at(self.bytes);
-        for passed in after.chars().take(wanted.saturating_sub(self.chars)) {
-            (self.chars, self.bytes) = (self.chars + 1, self.bytes + passed.len_utf8());
-        }
-        for passed in before.chars().rev().take(self.chars.saturating_sub(wanted)) {
-            (self.chars, self.bytes) = (self.chars - 1, self.bytes - passed.len_utf8());
-        }
-        self.bytes
-    }
-}
+#[cfg(test)]
+mod tests;

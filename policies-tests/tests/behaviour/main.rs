@@ -2,9 +2,17 @@
 
 mod cases;
 mod component;
+mod config;
 mod diff;
 mod embed;
+mod fix;
+mod formats;
+mod input;
+mod limits;
+mod manual;
 mod progress;
+mod references;
+mod rendering;
 mod rules;
 mod serve;
 mod traffic;

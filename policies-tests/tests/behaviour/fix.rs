@@ -1,0 +1,55 @@
+//! `check --fix`.
+
+use std::fs;
+
+use policies_tests::samples::rollout;
+use policies_tests::{Sandbox, files_below, repository};
+
+/// Two faults, of which the second shows only once the first is repaired.
+fn misspelt() -> String {
+    rollout("\"20\" # a fifth").replace("setWeight", "setWieght")
+}
+
+#[test]
+fn repairs_keep_the_rest_of_the_file() {
+    let as_saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let sandbox = Sandbox::with(&[("a.yaml", &as_saved(&misspelt()))]);
+    let permissions = || fs::metadata(sandbox.path().join("a.yaml")).unwrap().permissions();
+    let before = permissions();
+
+    let run = sandbox.run("check . --fix");
+    assert_eq!((run.code, sandbox.read("a.yaml")), (0, as_saved(&rollout("20 # a fifth"))), "{run:#?}");
+    assert_eq!(permissions(), before);
+    assert_eq!(files_below(sandbox.path()).len(), 1);
+}
+
+#[test]
+fn a_preview_writes_nothing() {
+    let sandbox = Sandbox::with(&[("a.yaml", &misspelt())]);
+    let run = sandbox.run("check . --fix --diff");
+    assert!(run.stdout.starts_with("--- a/a.yaml\n+++ b/a.yaml\n@@"), "{run:#?}");
+    assert!(run.stdout.contains("\n+        - setWeight: 20 # a fifth\n"), "{run:#?}");
+    assert_eq!((run.code, sandbox.read("a.yaml")), (1, misspelt()));
+}
+
+#[test]
+fn every_repair_in_the_fixtures_is_made_and_a_second_run_changes_nothing() {
+    let mut repaired = 0;
+    for snapshot in files_below(&repository("policies-tests/fixtures/rules")) {
+        if snapshot.extension().unwrap() != "snap" || !fs::read_to_string(&snapshot).unwrap().contains("(fixable)") {
+            continue;
+        }
+        let original = fs::read_to_string(snapshot.with_extension("yaml")).unwrap();
+        let flags = original.lines().next().unwrap().strip_prefix("# args:").unwrap_or_default();
+        let sandbox = Sandbox::with(&[("a.yaml", &original)]);
+        let left = sandbox.run(&format!("check a.yaml --fix --format json {flags}")).findings();
+        let left: Vec<_> = left.iter().filter(|finding| finding["fixable"] == true).collect();
+        assert!(left.is_empty(), "{}: {left:#?}", snapshot.display());
+
+        let once = sandbox.read("a.yaml");
+        sandbox.run(&format!("check a.yaml --fix {flags}"));
+        assert_eq!(sandbox.read("a.yaml"), once, "{}", snapshot.display());
+        repaired += usize::from(once != original);
+    }
+    assert!(repaired > 0);
+}

@@ -1,0 +1,37 @@
+//! The commands that describe the tool, and the pages that must agree with them.
+
+use std::fs;
+
+use policies_tests::samples::WEIGHT_RULE;
+use policies_tests::{Sandbox, repository, rollguard, run};
+
+#[test]
+fn the_rules_page_is_current() {
+    let generated = Sandbox::with(&[]).run("rules --format markdown").stdout;
+    let committed = fs::read_to_string(repository("docs/rules.md")).unwrap();
+    assert!(committed == generated, "run `cargo run -- rules --format markdown > docs/rules.md`");
+}
+
+#[test]
+fn a_rule_explains_itself() {
+    let sandbox = Sandbox::with(&[]);
+    assert!(sandbox.run("rules").stdout.contains(WEIGHT_RULE));
+    let explanation = sandbox.run(&format!("explain {WEIGHT_RULE}")).stdout;
+    assert!(explanation.contains("Bad:") && explanation.contains("Good:"), "{explanation}");
+
+    let run = sandbox.run("explain set-weight-out-of-range");
+    assert!(run.code == 2 && run.stderr.contains(&format!("did you mean `{WEIGHT_RULE}`?")), "{run:#?}");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Sandbox::with(&[]).run("completions bash").stdout.contains("--argo-version"));
+}
+
+#[test]
+fn the_readme_shows_what_the_example_really_gives() {
+    let run = run(&mut rollguard(["check", "examples/"]), "");
+    assert_eq!((run.code, run.stderr.as_str()), (1, ""));
+    let first_finding = run.stdout.split("\n\n").next().unwrap();
+    assert!(fs::read_to_string(repository("README.md")).unwrap().contains(first_finding), "{first_finding}");
+}
