@@ -6,7 +6,8 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Note,
     summary: "A referenced object was not given",
     why: "The rules that read that object could not run. If it is missing from the cluster too, the \
-          release cannot start. `--require-references` makes this an error.",
+          release cannot start. Differing objects of that name in files that are equally near also \
+          count as not found. `--require-references` makes this an error.",
     bad: "
 # No Service is called checkout-stable.
 stableService: checkout-stable
@@ -23,12 +24,14 @@ metadata:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    for need in Needs::of(subject).iter() {
-        let target = need.target;
-        let (Some(field), Some(name)) = (need.required_by, target.name) else { continue };
-        if cx.find(target.kind, target.namespace, name).is_some() {
+    let needs = Needs::of(subject);
+    let required: Vec<_> = needs.iter().filter_map(|need| Some((need.required_by?, need.target, need.target.name?))).collect();
+    // Needs in a row that one field requires are alternatives, such as a kind with two API groups.
+    for alternatives in required.chunk_by(|(a, ..), (b, ..)| a.is(*b)) {
+        if alternatives.iter().any(|(_, target, name)| cx.find(target.kind, target.namespace, name).is_some()) {
             continue;
         }
+        let (field, target, name) = alternatives[0];
         let place = target.namespace.0.map(|namespace| format!(" in namespace `{namespace}`"));
         cx.report(
             field,
