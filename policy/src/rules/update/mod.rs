@@ -1,6 +1,43 @@
-//! The `update/` rules.
+//! Changes to a live object that the API server will refuse.
 
-family! {}
+mod cel;
+mod pending;
 
-#[derive(Default)]
-pub(crate) struct Shared {}
+pub(crate) use pending::Shared;
+
+use crate::model::Kind;
+
+family! {
+    duplicate_key,
+    immutable_data,
+    immutable_field,
+    immutable_selector,
+    job,
+    leftover_field,
+    metadata,
+    null_field,
+    pod,
+    selector_mismatch,
+    service,
+    stored_version,
+    transition_rule,
+    unchecked,
+    volume,
+    volume_claim,
+}
+
+/// What the rules of this family import.
+mod prelude {
+    pub(super) use serde_json::Value;
+
+    pub(super) use super::pending::Update;
+    pub(super) use crate::apply::json::Edit;
+    pub(super) use crate::rules::prelude::*;
+}
+
+impl Kind<'static> {
+    pub(crate) const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
+    pub(crate) const VOLUME_CLAIM: Self = Self::new("", "PersistentVolumeClaim");
+}
+
+const JOB: Kind = Kind::new("batch", "Job");

@@ -1,0 +1,87 @@
+//! The form in which the API server stores an object: decoded, defaulted and encoded again.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Map, Value};
+
+use super::defaults;
+use super::json::{is_empty, is_zero};
+use super::schema::{Format, Schema};
+use crate::model::quantity::Quantity;
+
+/// Rewrites `value` as it would be stored.
+pub(super) fn normalise(value: &mut Value, schema: Schema) {
+    match value {
+        _ if matches!(schema, Schema::Unknown) => {}
+        Value::Array(items) => {
+            let item_schema = schema.item();
+            items.iter_mut().for_each(|item| normalise(item, item_schema));
+        }
+        Value::Object(map) => match schema.native_struct() {
+            Some(name) => {
+                native_struct(map, schema);
+                defaults::fill(name, value);
+            }
+            None if schema.is_native() => native_map(map, schema),
+            None => custom_map(map, schema),
+        },
+        _ => respell(value, schema),
+    }
+}
+
+/// Go keeps no `null`, no empty list or map, and no zero in a field that is not a pointer.
+fn native_struct(map: &mut Map<String, Value>, schema: Schema) {
+    map.retain(|key, value| {
+        let field = schema.field(key);
+        normalise(value, field);
+        let is_struct = value.is_object() && (field.native_struct().is_some() || !field.is_native());
+        (is_struct || !is_empty(value)) && !(field.omits_zero() && is_zero(value))
+    });
+    add_defaults(map, schema);
+}
+
+fn native_map(map: &mut Map<String, Value>, schema: Schema) {
+    let values = schema.field("");
+    for value in map.values_mut() {
+        if value.is_null() {
+            *value = if values.format() == Some(Format::Quantity) { "0" } else { "" }.into();
+        }
+        match Quantity::from_json(value).filter(|_| values.format() == Some(Format::Quantity)) {
+            Some(quantity) => *value = quantity.rounded_to_milli().to_string().into(),
+            None => normalise(value, values),
+        }
+    }
+}
+
+/// A custom resource is stored as it came, but for defaults and for `null`s that it may not hold.
+fn custom_map(map: &mut Map<String, Value>, schema: Schema) {
+    map.retain(|key, value| {
+        let field = schema.field(key);
+        normalise(value, field);
+        !value.is_null() || field.is_nullable().unwrap_or(!schema.declares(key))
+    });
+    add_defaults(map, schema);
+}
+
+fn add_defaults(map: &mut Map<String, Value>, schema: Schema) {
+    for (key, mut default) in schema.defaults() {
+        if !map.contains_key(key) {
+            normalise(&mut default, schema.field(key));
+            map.insert(key.to_owned(), default);
+        }
+    }
+}
+
+fn respell(value: &mut Value, schema: Schema) {
+    let respelled = match schema.format() {
+        Some(Format::Quantity) => Quantity::from_json(value).map(|quantity| quantity.to_string()),
+        Some(Format::Base64) => value.as_str().and_then(|text| {
+            let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?;
+            Some(BASE64_STANDARD.encode(bytes))
+        }),
+        None => None,
+    };
+    if let Some(text) = respelled {
+        *value = text.into();
+    }
+}

@@ -1,0 +1,57 @@
+use super::JOB;
+use super::prelude::*;
+use crate::apply::schema::Schema;
+
+pub(super) const RULE: Rule = Rule {
+    id: "update/immutable-selector",
+    severity: Severity::Error,
+    summary: "A workload's selector changes",
+    why: "A selector is fixed when its workload is created. A pipeline that adds a label such as \
+          `version: stable` to it fails at promotion, after the canary has passed. The server compares \
+          the text: to move a label from `matchLabels` to `matchExpressions` is a change too. Rollouts \
+          are held to this from Argo Rollouts 1.9.",
+    bad: "
+# The live selector is {app: checkout}.
+selector:
+  matchLabels: {app: checkout, version: stable}
+",
+    good: "
+selector:
+  matchLabels: {app: checkout}
+template:
+  metadata:
+    labels: {app: checkout, version: stable}
+",
+    subjects: &[
+        Kind::DAEMON_SET,
+        Kind::DEPLOYMENT,
+        JOB,
+        Kind::REPLICA_SET,
+        Kind::ROLLOUT,
+        Kind::STATEFUL_SET,
+    ],
+    check,
+};
+
+pub(super) const SELECTOR: &str = "/spec/selector";
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(update) = Update::of(subject, cx) else { return };
+    if subject.is(Kind::ROLLOUT) && !is_frozen_in_rollout(&update, cx) {
+        return;
+    }
+    update.forbid_change(
+        cx,
+        SELECTOR,
+        "keep the selector and put new labels on the pod template only; if it must change, delete the object \
+         with `--cascade=orphan` and apply again, which adopts the pods that the new selector matches",
+    );
+}
+
+/// The rule is the CRD's, and like any transition rule it runs only if both versions have the field.
+fn is_frozen_in_rollout(update: &Update, cx: &Context) -> bool {
+    let schema = update.place(SELECTOR).schema;
+    let is_installed = matches!(schema, Schema::Custom(_)) || cx.argo_since(1, 9);
+    let in_both = !update.old(SELECTOR).is_null() && !update.next(SELECTOR).is_null();
+    is_installed && in_both && !schema.transition_rules().is_empty()
+}

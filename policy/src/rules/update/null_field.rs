@@ -1,0 +1,43 @@
+use super::prelude::*;
+use crate::apply::managers::Method;
+
+pub(super) const RULE: Rule = Rule {
+    id: "update/null-field",
+    severity: Severity::Error,
+    summary: "A server-side apply leaves `null` in a custom resource",
+    why: "Server-side apply keeps a `null` that a manifest sends, and leaves one in place of a map or list \
+          whose last entry it removes. A CRD refuses that unless the field is nullable or has a default. \
+          Templates cause it by printing a key with nothing under it.",
+    bad: "
+# The last apply had trafficPolicy: {tls: {mode: SIMPLE}}.
+host: checkout
+trafficPolicy: {}
+",
+    good: "
+host: checkout
+",
+    subjects: &[],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(update) = Update::of(subject, cx) else { return };
+    let prediction = &update.prediction;
+    if prediction.managers.method != Method::ServerSide {
+        return;
+    }
+    update.walk(&prediction.merged, &prediction.old, &mut |value, old, place| {
+        let schema = place.schema;
+        if value.is_null()
+            && !schema.is_native()
+            && schema.is_nullable() == Some(false)
+            && schema.default().is_none()
+        {
+            let problem = format!("`{}` would be left as `null`, which its CRD does not allow", place.name);
+            let help =
+                "leave the field out of the manifest; if another manager owns it, remove it with a patch";
+            update.refuse(cx, update.locate(&place.pointer), &problem, help);
+        }
+        value != old && !schema.is_native()
+    });
+}

@@ -1,0 +1,33 @@
+use super::prelude::*;
+use crate::apply::caveats::{AMBIGUOUS_MANAGER, NO_MANAGED_FIELDS, about_managers};
+
+pub(super) const RULE: Rule = Rule {
+    id: "update/unchecked",
+    severity: Severity::Note,
+    summary: "What an apply would remove is not known for certain",
+    why: "A removal can be refused like any other change. To predict one takes the live object's \
+          `managedFields` and the name of the manager that applies.",
+    bad: "
+# kubectl get deployment checkout -o yaml
+metadata: {name: checkout}
+",
+    good: "
+# kubectl get deployment checkout -o yaml --show-managed-fields
+metadata: {name: checkout, managedFields: [{manager: ci, operation: Apply}]}
+",
+    subjects: &[],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(update) = Update::of(subject, cx) else { return };
+    let Some(caveat) = about_managers(&update.prediction.managers, cx.settings.field_manager.is_some())
+    else {
+        return;
+    };
+    if [AMBIGUOUS_MANAGER, NO_MANAGED_FIELDS].contains(&caveat.code.as_str())
+        && let Some((message, help)) = caveat.message.rsplit_once("; ")
+    {
+        cx.report(subject.at("metadata.name"), message, help);
+    }
+}
