@@ -151,7 +151,9 @@ impl Cluster {
     pub fn apply(&self, manifests: &str) {
         let arguments =
             ["apply", "--server-side", "--force-conflicts", "--field-manager=test", "--filename=-"];
-        self.try_kubectl(&arguments, manifests).unwrap_or_else(|error| panic!("{error}\n{manifests}"));
+        // Without the marker kubectl takes YAML that starts with a brace for JSON.
+        self.try_kubectl(&arguments, &format!("---\n{manifests}"))
+            .unwrap_or_else(|error| panic!("{error}\n{manifests}"));
     }
 
     /// An object with its `managedFields`, such as `deployment/web`, or a list, such as `pods`.

@@ -1,6 +1,5 @@
 //! A connection to an API server, for objects of any kind.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -69,9 +68,7 @@ impl Client {
     /// For requests that have no method here. Pass them to [`send`](Self::send).
     pub fn api(&self, resource: &Resource, namespace: Option<&str>) -> Api<DynamicObject> {
         match namespace.filter(|_| resource.namespaced) {
-            Some(namespace) => {
-                Api::namespaced_with(self.kube.clone(), &path_segment(namespace), &resource.api)
-            }
+            Some(namespace) => Api::namespaced_with(self.kube.clone(), namespace, &resource.api),
             None => Api::all_with(self.kube.clone(), &resource.api),
         }
     }
@@ -93,7 +90,7 @@ impl Client {
         if !is_possible_name(name) || namespace.is_some_and(|namespace| !is_possible_name(namespace)) {
             return Ok(None);
         }
-        match self.send(self.api(resource, namespace).get(&path_segment(name))).await {
+        match self.send(self.api(resource, namespace).get(name)).await {
             Err(error) if error.has_code(StatusCode::NOT_FOUND) => Ok(None),
             answer => answer.map(Some),
         }
@@ -166,18 +163,6 @@ fn set_type(object: &mut DynamicObject, resource: &Resource) {
 /// The server's rule for every name, whatever the kind.
 fn is_possible_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
-}
-
-/// Keeps a name out of a manifest from being read as more of the URL.
-fn path_segment(name: &str) -> String {
-    name.bytes().fold(String::new(), |mut segment, byte| {
-        if byte.is_ascii_alphanumeric() || b"-._:".contains(&byte) {
-            segment.push(byte.into());
-        } else {
-            let _ = write!(segment, "%{byte:02X}");
-        }
-        segment
-    })
 }
 
 fn explain_kubeconfig(error: KubeconfigError) -> anyhow::Error {

@@ -129,8 +129,9 @@ impl<'a> Release<'a> {
 
     /// With a router or two Services, old pods get no traffic and may be kept for a long time.
     fn awaits_old_pods(&self) -> bool {
-        self.pods.old > 0
-            && Canary::of(self.workload).is_some_and(|canary| canary.traffic_routing().is_none())
+        let unrouted = Canary::of(self.workload).is_some_and(|canary| canary.traffic_routing().is_none());
+        let kept = matches!(self.wait, Some(Wait::ScaleDownDelay { .. }));
+        unrouted && !kept && self.pods.old > 0
     }
 
     /// A Deployment keeps this reason when a finished release later loses a pod.

@@ -36,6 +36,23 @@ fn a_damaged_saved_state_starts_afresh() {
 }
 
 #[test]
+fn a_saved_state_is_found_beyond_the_first_page_of_a_list() {
+    let cluster = Cluster::shared();
+    Rollout::create(&cluster, "web", 3600);
+    let first = Watcher::start(&cluster, "");
+    let before = first.says("web", json!({}));
+    wait_until("the state is saved", || leases(&cluster).len() == 1);
+    drop(first);
+    for number in 0..250 {
+        let labels = json!({"app.kubernetes.io/managed-by": "rollguard"});
+        let metadata = json!({"name": format!("earlier-{number}"), "labels": labels});
+        let lease = json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata});
+        cluster.api().create(&lease).unwrap();
+    }
+    assert_eq!(Watcher::start(&cluster, "").says("web", json!({}))["deadline"], before["deadline"]);
+}
+
+#[test]
 fn it_outlives_a_restart_of_the_api_server_that_expires_its_watches() {
     let cluster = Cluster::exclusive();
     let [kept, _deleted] = ["kept", "deleted"].map(|name| Rollout::create(&cluster, name, 3600));

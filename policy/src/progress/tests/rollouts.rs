@@ -115,6 +115,7 @@ fn a_scale_down_delay_holds_only_a_release_whose_pods_are_up() {
         story
     };
     delayed(10).is(0, Waiting).is(59, Waiting).is(60, Progressing).is_stalled(75, 70);
+    delayed(100).status(json!({"stableRS": "new", "currentStepIndex": 5})).is(0, Complete);
     delayed(9).is(0, Progressing).is_stalled(10, 10);
 }
 
