@@ -1,1 +1,43 @@
 //! The `traffic` interface.
+
+use super::Component;
+use crate::api::traffic::{Decision, Guest, Procedure, Release, Routing, Split};
+use crate::api::validate::Reference;
+use crate::api::{InvalidInput, Setting};
+use crate::traffic;
+
+impl Guest for Component {
+    fn references(subject: String, settings: Vec<Setting>) -> Result<Vec<Reference>, InvalidInput> {
+        traffic::references(&subject, &settings)
+    }
+
+    fn weights(
+        rollout: String,
+        related: Vec<String>,
+        settings: Vec<Setting>,
+    ) -> Result<Decision, InvalidInput> {
+        traffic::weights(&rollout, &related, &settings)
+    }
+
+    fn patches(
+        rollout: String,
+        related: Vec<String>,
+        split: Split,
+        settings: Vec<Setting>,
+    ) -> Result<Routing, InvalidInput> {
+        traffic::patches(&rollout, &related, &split, &settings)
+    }
+
+    fn plan(subject: String, related: Vec<String>, settings: Vec<Setting>) -> Result<Release, InvalidInput> {
+        traffic::plan(&subject, &related, &settings)
+    }
+
+    fn canary(
+        phase: String,
+        manifests: Vec<String>,
+        live: Vec<String>,
+        settings: Vec<Setting>,
+    ) -> Result<Procedure, InvalidInput> {
+        traffic::canary(&phase, &manifests, &live, &settings)
+    }
+}

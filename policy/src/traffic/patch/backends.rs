@@ -1,0 +1,161 @@
+//! Weights in a list of backends: VirtualService, TrafficSplit, TraefikService, ApisixRoute and the
+//! routes of the Gateway API.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::Operations;
+use crate::model::rollout::Canary;
+use crate::model::routers::{self, Backend, Role};
+use crate::model::{Kind, Node, Object};
+use crate::traffic::number::bounded;
+use crate::traffic::split::Split;
+
+/// The backends of one route that a Rollout owns.
+pub(super) struct Backends<'a> {
+    pub canary: Canary<'a>,
+    pub route: Node<'a>,
+    pub list: Node<'a>,
+    pub items: Vec<Backend<'a>>,
+}
+
+/// The owned routes of an object of a built-in router.
+pub(super) fn owned<'a>(canary: Canary<'a>, object: Object<'a>) -> Vec<Backends<'a>> {
+    let routes = routers::owned_routes(canary, object).into_iter();
+    routes
+        .map(|route| Backends { canary, route: route.node, list: route.list, items: route.backends })
+        .collect()
+}
+
+impl<'a> Backends<'a> {
+    /// Adds nothing if the route has the split. Otherwise it sets every weight, so that the result
+    /// is right even if they have moved since the object was read.
+    pub fn patch(&self, split: &Split, operations: &mut Operations) -> Result<(), String> {
+        let with_role = |role| self.items.iter().filter(move |backend| backend.role == role);
+        let (Some(stable), Some(canary)) = (with_role(Role::Stable).next(), with_role(Role::Canary).next())
+        else {
+            return Err(format!("`{}` needs both a stable and a canary backend", self.list.pointer()));
+        };
+        if with_role(Role::Stable).count() != with_role(Role::Canary).count() {
+            return Err(format!("`{}` repeats one side, which would skew the split", self.list.pointer()));
+        }
+
+        let mut unplaced: BTreeMap<_, _> =
+            split.additional().iter().map(|share| (&*share.name, share.weight)).collect();
+        let past = PastExperiments::of(self.canary);
+        let (mut weights, mut stale, mut foreign) = (Vec::new(), Vec::new(), 0_u32);
+        for backend in self.items.iter().filter(|backend| !backend.is_stable_or_canary()) {
+            let service = self.service(backend);
+            match unplaced.remove(service) {
+                Some(weight) => weights.push((backend, weight)),
+                None if backend.role == Role::Experiment || past.includes(service) => stale.push(backend),
+                None => foreign = foreign.saturating_add(backend.weight().int().map_or(0, bounded)),
+            }
+        }
+        // Istio's weights are percentages, so what other destinations hold comes out of stable's.
+        let stable_weight = split.stable().saturating_sub(if self.is_istio() { foreign } else { 0 });
+        weights.extend(with_role(Role::Stable).map(|backend| (backend, stable_weight)));
+        weights.extend(with_role(Role::Canary).map(|backend| (backend, split.canary())));
+        if stale.is_empty()
+            && unplaced.is_empty()
+            && weights.iter().all(|(backend, weight)| self.has(backend, *weight))
+        {
+            return Ok(());
+        }
+
+        operations.guard(self.route.get("name").present().unwrap_or(self.route.get("match")));
+        if !unplaced.is_empty() {
+            // Without this, sending the same patch again would append the same backends again.
+            operations.guard(stable.weight());
+        }
+        for (backend, weight) in weights {
+            guard_position(backend, operations);
+            operations.add(backend.node, "weight", written_like(backend.weight(), weight));
+        }
+        for backend in stale.into_iter().rev() {
+            guard_position(backend, operations);
+            operations.remove(backend.node);
+        }
+        for (service, weight) in unplaced {
+            operations.add(self.list, "-", self.copy_of(canary, service, weight));
+        }
+        Ok(())
+    }
+
+    fn is_istio(&self) -> bool {
+        self.list.object().is(Kind::VIRTUAL_SERVICE)
+    }
+
+    /// A backend's Service, which Istio may give as a longer host name.
+    fn service(&self, backend: &Backend<'a>) -> &'a str {
+        backend.name.str().and_then(|name| name.split('.').next()).unwrap_or_default()
+    }
+
+    fn has(&self, backend: &Backend, weight: u32) -> bool {
+        match backend.weight().present() {
+            Some(written) => written.to_string() == weight.to_string(),
+            // Other routers give a missing weight a share.
+            None => self.is_istio() && weight == 0,
+        }
+    }
+
+    /// A backend for an experiment's Service, with the canary's port and domain.
+    fn copy_of(&self, canary: &Backend<'a>, service: &str, weight: u32) -> Value {
+        let domain =
+            canary.name.str().and_then(|name| name.strip_prefix(self.service(canary))).unwrap_or_default();
+        let mut copy = canary.node.to_value();
+        if let Some(name) = copy.pointer_mut(&canary.name.pointer()[canary.node.pointer().len()..]) {
+            *name = format!("{service}{domain}").into();
+        }
+        if let Some(Value::Object(destination)) = copy.get_mut("destination") {
+            destination.remove("subset");
+        }
+        if let Value::Object(fields) = &mut copy {
+            fields.insert("weight".into(), written_like(canary.weight(), weight));
+        }
+        copy
+    }
+}
+
+fn guard_position(backend: &Backend, operations: &mut Operations) {
+    operations.guard(backend.name);
+    operations.guard(backend.node.at("destination.subset"));
+}
+
+/// The first TrafficSplit API has quantities, which are strings.
+fn written_like(existing: Node, weight: u32) -> Value {
+    if existing.str().is_some() { weight.to_string().into() } else { weight.into() }
+}
+
+/// The Services that a Rollout's experiments have had.
+struct PastExperiments<'a> {
+    named: BTreeSet<&'a str>,
+    /// The start of the names that the controller makes up.
+    prefix: Option<String>,
+}
+
+impl<'a> PastExperiments<'a> {
+    fn of(canary: Canary<'a>) -> Self {
+        let rollout = canary.0.object();
+        let recorded =
+            rollout.at("status.canary.weights.additional").items().map(|entry| entry.get("serviceName"));
+        let templates =
+            canary.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items());
+        let weighted = templates.filter(|template| template.get("weight").exists());
+        Self {
+            named: recorded
+                .chain(weighted.map(|template| template.at("service.name")))
+                .filter_map(Node::text)
+                .collect(),
+            prefix: rollout
+                .at("status.currentPodHash")
+                .text()
+                .map(|hash| format!("{}-{hash}-", rollout.name())),
+        }
+    }
+
+    fn includes(&self, service: &str) -> bool {
+        self.named.contains(service) || self.prefix.as_ref().is_some_and(|prefix| service.starts_with(prefix))
+    }
+}

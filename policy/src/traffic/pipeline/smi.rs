@@ -1,0 +1,49 @@
+//! Divides a Service's traffic with a TrafficSplit.
+
+use serde_json::{Value, json};
+
+use super::actions::{Actions, Turn};
+use super::options::Options;
+use super::variant::{Maker, Variant};
+use crate::api::InvalidInput;
+use crate::model::{Kind, Object};
+
+const NEWEST_VERSION: &str = "v1alpha4";
+
+pub(super) fn split(
+    root: Object,
+    variants: &[Variant],
+    maker: &Maker,
+    options: &Options,
+    actions: &mut Actions,
+) -> Result<(), InvalidInput> {
+    let namespace = maker.workload.namespace;
+    let mut theirs = maker.inventory.in_effect(Kind::TRAFFIC_SPLIT, namespace);
+    if let Some(rival) = theirs.find(|split| split.at("spec.service").str() == Some(root.name())) {
+        let message =
+            format!("this already splits {root}, and a mesh obeys only one TrafficSplit for a Service");
+        return Err(InvalidInput::at(rival.at("spec.service"), message));
+    }
+
+    // A TrafficSplit may not have its own root as a backend.
+    let stable = format!("{}-stable", root.name());
+    let service = maker.service(&stable, root, root.at("spec.selector").to_value())?;
+    actions.apply(Turn::Services, &service, "selects the stable pods");
+
+    let name = Variant::Canary.of(root.name());
+    let live = maker.inventory.find_live(Kind::TRAFFIC_SPLIT, namespace, &name);
+    let live_version = live.and_then(|split| split.api_version().split_once('/')).map(|(_, version)| version);
+    let version = options.smi_version.or(live_version).unwrap_or(NEWEST_VERSION);
+    let others = variants.iter().map(|variant| (variant.of(root.name()), options.percentage));
+    let backends = [(stable, options.stable_percentage())].into_iter().chain(others);
+    let backends: Value =
+        backends.map(|(service, weight)| json!({"service": service, "weight": weight})).collect();
+    let split = maker.object(
+        Kind::TRAFFIC_SPLIT,
+        version,
+        &name,
+        json!({"service": root.name(), "backends": backends}),
+    )?;
+    actions.apply(Turn::Routes, &split, format!("sends {}% to the canary", options.percentage));
+    Ok(())
+}
