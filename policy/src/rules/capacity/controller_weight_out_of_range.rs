@@ -1,0 +1,95 @@
+use super::{at_any_size, autoscaler};
+use crate::rules::prelude::*;
+use crate::traffic::number::LARGEST;
+use crate::traffic::rehearsal::rehearse;
+use crate::wording::counted;
+
+pub(super) const RULE: Rule = Rule {
+    id: "capacity/controller-weight-out-of-range",
+    severity: Severity::Warning,
+    summary: "This release of Argo Rollouts can compute a weight that is out of range",
+    why: "With `dynamicStableScale`, an abort and a full promotion take the weight from the number of \
+          available pods. Before 1.7, an abort with more stable pods than replicas gives the canary a \
+          negative weight. Up to 1.9, a full promotion with more canary pods than replicas gives it \
+          more than all traffic, and `maxTrafficWeight` times the pods overflows 32 bits. \
+          `rollguard weights` gives the right answer in each of these states.",
+    bad: "
+replicas: 100
+dynamicStableScale: true
+trafficRouting: {maxTrafficWeight: 100000000}
+",
+    good: "
+replicas: 100
+dynamicStableScale: true
+trafficRouting: {maxTrafficWeight: 10000}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_since(1, 1)) else { return };
+    let dynamic = canary.0.get("dynamicStableScale");
+    if !dynamic.is_true() {
+        return;
+    }
+    let Some(strategy) = at_any_size(canary, cx).filter(|strategy| strategy.routed) else { return };
+    let autoscaled = autoscaler(canary, cx).filter(|range| range.most > range.least);
+
+    if cx.argo_before(1, 7) {
+        cx.report(
+            dynamic,
+            "an abort just after a scale-down will give the canary a negative weight: five stable pods for four replicas make -25",
+            "upgrade Argo Rollouts to 1.7 or later, or turn off `dynamicStableScale`",
+        );
+    }
+
+    let most = autoscaled.map_or(0, |range| range.most).max(strategy.replicas);
+    if cx.argo_since(1, 7) && u64::from(strategy.total.get()) * u64::from(most) > LARGEST.into() {
+        cx.report(
+            canary.0.at("trafficRouting.maxTrafficWeight"),
+            format!(
+                "this times {} overflows 32 bits, so an abort or a full promotion will set a wrong weight",
+                counted(most, "pod")
+            ),
+            format!("keep `maxTrafficWeight` at or below {}", LARGEST / most),
+        )
+        .related(dynamic, "makes the weight follow the pods");
+    }
+
+    let is_sized =
+        subject.at("spec.replicas").int().is_some_and(|replicas| replicas > 0) || autoscaled.is_some();
+    let surplus = rehearse(&strategy).into_iter().find(|moment| moment.pods.canary > strategy.replicas);
+    if let Some(moment) = surplus.filter(|_| is_sized && cx.argo_since(1, 2)) {
+        let weight =
+            u64::from(strategy.total.get()) * u64::from(moment.pods.canary) / u64::from(strategy.replicas);
+        let by_floor = canary.0.get("minPodsPerReplicaSet");
+        let cause = moment
+            .step
+            .pin
+            .filter(|_| moment.pods.canary > strategy.min_pods)
+            .map_or(by_floor, |pin| pin.node);
+        cx.report(
+            cause,
+            format!(
+                "with {} for {}, a full promotion will give the canary a weight of {weight} out of {}",
+                counted(moment.pods.canary, "canary pod"),
+                counted(strategy.replicas, "replica"),
+                strategy.total.get()
+            ),
+            "keep the canary within `replicas`, or turn off `dynamicStableScale`",
+        )
+        .related(dynamic, "makes the weight follow the pods");
+    } else if let Some(range) = autoscaled.filter(|_| cx.argo_since(1, 2)) {
+        cx.report(
+            dynamic,
+            format!(
+                "if {} scales down during a full promotion, the canary's weight can pass {}",
+                range.by,
+                strategy.total.get()
+            ),
+            "avoid `promote --full` while the Rollout is scaling down",
+        )
+        .severity(Severity::Note);
+    }
+}

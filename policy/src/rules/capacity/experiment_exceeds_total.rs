@@ -1,0 +1,53 @@
+use super::{at_any_size, has_step};
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "capacity/experiment-exceeds-total",
+    severity: Severity::Error,
+    summary: "An experiment's weights and the canary's add up to more than all traffic",
+    why: "An experiment's weights come out of what the latest `setWeight` left for stable. When they \
+          are more than that, stable's weight is negative. A router refuses it, or takes it as 0 and \
+          divides traffic in other proportions than were asked.",
+    bad: "
+- setWeight: 80
+- experiment:
+    templates: [{name: a, weight: 15}, {name: b, weight: 15}]
+",
+    good: "
+- setWeight: 20
+- experiment:
+    templates: [{name: a, weight: 15}, {name: b, weight: 15}]
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(canary) = Canary::of(subject).filter(|canary| has_step(*canary, "experiment")) else { return };
+    let Some(strategy) = at_any_size(canary, cx).filter(|strategy| strategy.routed) else { return };
+    let mut latest_weight = None;
+    for step in &strategy.steps {
+        latest_weight = step.node.get("setWeight").present().or(latest_weight);
+        let templates = step.node.at("experiment.templates");
+        let weights = templates.items().filter_map(|template| template.get("weight").int());
+        let asked: i128 = weights.map(i128::from).sum();
+        let room = i128::from(strategy.total.get() - step.weight);
+        if asked <= room {
+            continue;
+        }
+        let report = cx.report(
+            templates,
+            format!(
+                "the experiment takes {asked} and the canary {}, which leaves {} for stable",
+                step.weight,
+                room - asked
+            ),
+            format!(
+                "keep the templates' weights within {room} together, or run the experiment at a lower weight"
+            ),
+        );
+        if let Some(weight) = latest_weight {
+            report.related(weight, "still in force");
+        }
+    }
+}
