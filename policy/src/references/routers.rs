@@ -17,7 +17,12 @@ pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     let namespace = subject.namespace();
     match subject.kind() {
         Kind::INGRESS => {
-            services(Ingress(subject).services().filter_map(Node::text).collect(), namespace, needs)
+            let ingress = Ingress(subject);
+            services(ingress.services().filter_map(Node::text).collect(), namespace, needs);
+            // The name of an ALB action means nothing outside its Ingress, so two Rollouts may share one.
+            if ingress.backends().any(|backend| backend.port().text() == Some(alb::USE_ANNOTATION)) {
+                needs.referring_to(Kind::ROLLOUT, namespace, (Kind::INGRESS, namespace, subject.name()));
+            }
         }
         Kind::TRAFFIC_SPLIT => {
             services(subject.at("spec.service").text().into_iter().collect(), namespace, needs)
@@ -95,7 +100,7 @@ fn neighbours<'a>(canary: Canary<'a>, router: Router, needs: &mut Needs<'a>) -> 
             users_of(services.canary, Kind::INGRESS, needs);
         }
         Router::Alb => {
-            users_of(alb::Alb(settings).action(), Kind::INGRESS, needs);
+            users_of(alb::Alb(settings).action(), Kind::INGRESS, needs)?.follow();
         }
         Router::Smi => {
             users_of(smi::root_service(settings), Kind::TRAFFIC_SPLIT, needs);

@@ -29,6 +29,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     // A way in to the stable Service alone is a common thing to want.
     let is_root = Some(action) != canary.0.get("stableService").text();
     for other in cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress) {
+        let manages_it = |rival: Canary| {
+            Alb::of(rival).is_some_and(|alb| alb.action().text() == Some(action))
+                && Router::Alb.objects(rival).iter().any(|named| named.is(other.0))
+        };
+        if cx.related(Kind::ROLLOUT).into_iter().filter_map(Canary::of).any(manages_it) {
+            continue;
+        }
         let is_alb = other.class().text().is_some_and(|class| Some(class) == first.class().text());
         let mut backends = other.backends_to(action);
         if let Some(backend) =
