@@ -57,6 +57,9 @@ impl Live {
         default_namespace: Option<&str>,
     ) -> Result<Vec<Option<Arc<Manifest>>>> {
         let targets: Vec<_> = manifests.iter().map(|manifest| manifest.target(default_namespace)).collect();
+        if let Self::Cluster(cluster) = self {
+            cluster.match_versions(manifests.iter().map(|manifest| &manifest.id));
+        }
         // On a first install, a kind whose CRD comes with the manifests is not served yet.
         let bundled = Definitions::among(manifests);
         let (mut served, mut maybe_served) = (Vec::new(), Vec::new());

@@ -13,6 +13,7 @@ mod manual;
 mod progress;
 mod references;
 mod rendering;
+mod routers;
 mod rules;
 mod serve;
 mod traffic;

@@ -11,6 +11,8 @@ use crate::settings::{ArgoVersion, Settings};
 pub(crate) struct Context<'a> {
     /// The subject, then the related objects.
     objects: Vec<(Kind<'a>, Object<'a>)>,
+    /// Each name with its place in `objects`, sorted.
+    by_name: Vec<(&'a str, usize)>,
     /// The version of the subject that the cluster holds.
     pub previous: Option<Object<'a>>,
     pub settings: &'a Settings<'a>,
@@ -28,7 +30,10 @@ impl<'a> Context<'a> {
         settings: &'a Settings<'a>,
     ) -> Self {
         let objects = documents.iter().map(Document::object);
+        let mut by_name: Vec<_> = objects.clone().map(Object::name).zip(0..).collect();
+        by_name.sort_unstable();
         Self {
+            by_name,
             objects: objects.map(|object| (object.kind(), object)).collect(),
             previous,
             settings,
@@ -62,9 +67,11 @@ impl<'a> Context<'a> {
 
     /// The object of that kind and name, if it was given.
     pub fn find(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
-        let candidates = self.objects.iter().filter(|(given, _)| *given == kind).map(|(_, object)| *object);
-        candidates
-            .filter(|object| object.name() == name && object.namespace().may_be(namespace))
+        let from_first = &self.by_name[self.by_name.partition_point(|(given, _)| *given < name)..];
+        let named = from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
+        named
+            .filter(|(given, object)| *given == kind && object.namespace().may_be(namespace))
+            .map(|(_, object)| object)
             .min_by_key(|object| object.namespace().0 != namespace.0)
     }
 
