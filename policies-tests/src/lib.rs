@@ -1,5 +1,6 @@
 //! What the tests and benchmarks share.
 
+pub mod bundles;
 pub mod cluster;
 pub mod samples;
 

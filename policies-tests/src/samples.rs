@@ -46,7 +46,9 @@ pub fn blue_green(app: &str) -> String {
 
 /// The Service `web`, selecting pods labelled `app`.
 pub fn service(app: &str) -> String {
-    format!("apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  selector: {{app: {app}}}\n  ports: [{{port: 80}}]\n")
+    format!(
+        "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  selector: {{app: {app}}}\n  ports: [{{port: 80}}]\n"
+    )
 }
 
 /// One of the manifests above, with a namespace.

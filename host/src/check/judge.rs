@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use rollguard::Policy as Plugin;
+use rollguard::plugin::Plugin;
 use rollguard::validate::{Finding, Reference, Request, Rule};
 use rollguard::{Error, Limits, Policy, Setting};
 
@@ -18,7 +18,7 @@ pub enum Judge {
 
 impl Judge {
     pub fn load(path: &Path, limits: Limits) -> anyhow::Result<Self> {
-        let plugin = Plugin::with_limits(limits).with_context(|| format!("policy {}", path.display()))?;
+        let plugin = Plugin::load(path, limits).with_context(|| format!("policy {}", path.display()))?;
         Ok(Self::Plugin(plugin, path.into()))
     }
 

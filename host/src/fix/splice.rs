@@ -7,7 +7,7 @@ use rollguard::validate::Edit;
 use serde_json::Value;
 
 use super::meaning;
-use crate::input::tree::{Field, NodeId, Shape};
+use crate::input::syntax::tree::{Field, NodeId, Shape};
 use crate::input::{Layout, Manifest, SourceFile};
 use crate::report::yaml_scalar;
 

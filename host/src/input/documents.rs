@@ -7,11 +7,12 @@ use anyhow::anyhow;
 use rayon::prelude::*;
 use rollguard::ObjectId;
 
-use super::limits::{ALIAS_GROWTH, OBJECT_BYTES};
 use super::manifest::Source;
 use super::source::Document;
-use super::tree::{NodeId, Shape, SyntaxError, Tree};
-use super::{Input, Manifest, SourceFile, json, render, yaml};
+use super::syntax::limits::{ALIAS_GROWTH, OBJECT_BYTES};
+use super::syntax::tree::{NodeId, Shape, SyntaxError, Tree};
+use super::syntax::{json, yaml};
+use super::{Input, Manifest, SourceFile, render};
 
 /// Fewer documents than this are not worth sharing between threads.
 const DOCUMENTS_PER_TASK: usize = 32;
@@ -109,7 +110,7 @@ fn contents(file: &SourceFile, span: &Range<usize>) -> Result<Contents, SyntaxEr
     let mut contents = Contents::default();
     let Some(root) = tree.root() else { return Ok(contents) };
     if tree.json_bytes(root)
-        > span.len().saturating_mul(ALIAS_GROWTH).clamp(1 << 20, super::limits::FILE_BYTES)
+        > span.len().saturating_mul(ALIAS_GROWTH).clamp(1 << 20, super::syntax::limits::FILE_BYTES)
     {
         let message = "aliases make this document too large; write out what it needs";
         return Err(SyntaxError::new(span.start + tree.span(root).start, message));

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::limits::FILE_BYTES;
+use super::syntax::limits::FILE_BYTES;
 
 /// How a file stores its text. All but the first begin with a byte order mark.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::discover::{Origin, normalise};
-use super::limits::OBJECT_BYTES;
-use super::{read_text, yaml};
+use super::read_text;
+use super::syntax::limits::OBJECT_BYTES;
+use super::syntax::yaml;
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

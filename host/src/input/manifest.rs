@@ -8,7 +8,7 @@ use rollguard::ObjectId;
 use rollguard::validate::Target;
 use serde::Deserialize;
 
-use super::tree::{NodeId, Shape, Tree};
+use super::syntax::tree::{NodeId, Shape, Tree};
 use super::{Position, SourceFile};
 
 pub type Manifests = Vec<Arc<Manifest>>;

@@ -1,19 +1,15 @@
 //! Turns files into objects that remember where they were written.
 
-pub mod limits;
-pub mod tree;
+pub mod syntax;
 
 mod discover;
 mod documents;
 mod encoding;
-mod json;
 mod kustomization;
 mod live;
 mod manifest;
 mod render;
-mod scalar;
 mod source;
-mod yaml;
 
 use std::path::PathBuf;
 
@@ -24,7 +20,6 @@ pub use discover::normalise;
 pub use encoding::{Encoding, read_text};
 pub use live::Live;
 pub use manifest::{Definitions, Layout, Manifest, Manifests, blame};
-pub use scalar::is_typed;
 pub use source::{Position, SourceFile};
 
 /// All that could be read, and what could not.

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::tree::{SyntaxError, Tree};
-use super::{Encoding, json, read_text, yaml};
+use super::syntax::tree::{SyntaxError, Tree};
+use super::syntax::{json, yaml};
+use super::{Encoding, read_text};
 
 /// The text that objects were read from.
 #[derive(Debug, Default)]

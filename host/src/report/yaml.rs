@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::input::is_typed;
+use crate::input::syntax::scalar::is_typed;
 
 /// One document in block style.
 pub fn to_yaml(value: &Value) -> String {

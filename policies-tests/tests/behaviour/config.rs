@@ -51,7 +51,12 @@ fn the_config_is_found_from_a_subfolder() {
 #[test]
 fn a_mistake_in_the_config_is_named_with_its_line() {
     for (config, expected) in [
-        ("[severity]\n\"rollout/set-wieght-out-of-range\" = \"off\"", format!("rollguard.toml:2:1: there is no rule `rollout/set-wieght-out-of-range`; did you mean `{WEIGHT_RULE}`?")),
+        (
+            "[severity]\n\"rollout/set-wieght-out-of-range\" = \"off\"",
+            format!(
+                "rollguard.toml:2:1: there is no rule `rollout/set-wieght-out-of-range`; did you mean `{WEIGHT_RULE}`?"
+            ),
+        ),
         ("[[ignore]]\nrules = [\"rolout/*\"]", "did you mean `rollout/*`?".to_owned()),
         ("[[ignore]]\nreason = \"all\"", "would ignore everything".to_owned()),
         ("\nfail_on = \"note\"", "rollguard.toml:2:1: unknown field `fail_on`".to_owned()),
@@ -74,7 +79,8 @@ fn a_missing_object_is_an_error_only_on_request() {
 fn an_annotation_with_a_reason_ignores_one_rule_on_one_object() {
     let annotated = |value: &str| {
         let annotation = format!("metadata:\n  annotations: {{rollguard/ignore: '{value}'}}\n");
-        let text = format!("{}---\n{}", rollout("120").replacen("metadata:\n", &annotation, 1), rollout("130"));
+        let text =
+            format!("{}---\n{}", rollout("120").replacen("metadata:\n", &annotation, 1), rollout("130"));
         let findings = Sandbox::with(&[("a.yaml", &text)]).run("check . --format json").findings();
         findings.iter().filter(|finding| finding["rule"] == WEIGHT_RULE).count()
     };

@@ -36,7 +36,9 @@ fn a_preview_writes_nothing() {
 fn every_repair_in_the_fixtures_is_made_and_a_second_run_changes_nothing() {
     let mut repaired = 0;
     for snapshot in files_below(&repository("policies-tests/fixtures/rules")) {
-        if snapshot.extension().unwrap() != "snap" || !fs::read_to_string(&snapshot).unwrap().contains("(fixable)") {
+        if snapshot.extension().unwrap() != "snap"
+            || !fs::read_to_string(&snapshot).unwrap().contains("(fixable)")
+        {
             continue;
         }
         let original = fs::read_to_string(snapshot.with_extension("yaml")).unwrap();

@@ -40,7 +40,11 @@ fn sarif_describes_every_rule_that_it_reports() {
 fn colour_is_only_for_terminals() {
     let sandbox = sample();
     assert!(!sandbox.run("check .").stdout.contains('\u{1b}'));
-    assert!(run(sandbox.command("check .").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"), "").stdout.contains('\u{1b}'));
+    assert!(
+        run(sandbox.command("check .").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"), "")
+            .stdout
+            .contains('\u{1b}')
+    );
 }
 
 #[test]

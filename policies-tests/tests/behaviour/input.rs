@@ -32,14 +32,18 @@ fn a_finding_has_the_fields_of_the_contract() {
     let object = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "namespace": null, "name": "checkout"});
     assert_eq!(finding["object"], object);
     assert_eq!(finding["path"], "/spec/strategy/canary/steps/0/setWeight");
-    assert_eq!((&finding["file"], &finding["line"], &finding["column"]), (&json!("app.yaml"), &json!(22), &json!(11)));
+    assert_eq!(
+        (&finding["file"], &finding["line"], &finding["column"]),
+        (&json!("app.yaml"), &json!(22), &json!(11))
+    );
     assert_eq!(check(rollout("20")).code, 0);
 }
 
 #[test]
 fn encodings_and_line_endings_change_nothing() {
     let text = rollout("120").replace("Go slowly.", "Lentement, s'il vous pla\u{ee}t \u{1f424}");
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
     let clean = check(&text).stdout;
     for variant in [
         text.replace('\n', "\r\n").into_bytes(),
@@ -55,7 +59,9 @@ fn encodings_and_line_endings_change_nothing() {
 
 #[test]
 fn empty_documents_and_comments_are_passed_over() {
-    for before in ["---\n# Source: chart/templates/empty.yaml\n---\n\n--- # next\n", "%YAML 1.1\n---\n", "null\n---\n"] {
+    for before in
+        ["---\n# Source: chart/templates/empty.yaml\n---\n\n--- # next\n", "%YAML 1.1\n---\n", "null\n---\n"]
+    {
         let run = check(format!("{before}{}...\n---\n", rollout("120")));
         assert_eq!((faults(&run), run.stderr), (vec![before.lines().count() + WEIGHT_LINE], String::new()));
     }

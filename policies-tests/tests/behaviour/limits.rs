@@ -24,14 +24,25 @@ fn nesting_is_bounded() {
     let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);
     assert_refused(&format!("{HEAD}a: {}\n", nested(100_000)), "nested more than");
     assert_refused(&format!("{HEAD}a:\n{}1\n", "- ".repeat(100_000)), "nested more than");
-    assert_refused(&format!(r#"{{"apiVersion": "v1", "kind": "Thing", "a": {}}}"#, nested(100_000)), "nested more than");
-    assert_refused(&format!("{HEAD}a: &a {}\nb: {}\n", nested(100), nested(100).replace("[]", "*a")), "nested more than");
-    assert_eq!(Sandbox::with(&[("a.yaml", &format!("{HEAD}a: {}\n", nested(119)))]).run("check a.yaml").code, 0);
+    assert_refused(
+        &format!(r#"{{"apiVersion": "v1", "kind": "Thing", "a": {}}}"#, nested(100_000)),
+        "nested more than",
+    );
+    assert_refused(
+        &format!("{HEAD}a: &a {}\nb: {}\n", nested(100), nested(100).replace("[]", "*a")),
+        "nested more than",
+    );
+    assert_eq!(
+        Sandbox::with(&[("a.yaml", &format!("{HEAD}a: {}\n", nested(119)))]).run("check a.yaml").code,
+        0
+    );
 }
 
 #[test]
 fn an_object_is_bounded_above_what_a_cluster_accepts() {
-    let sized = |mebibytes: usize| format!(r#"{{"apiVersion": "v1", "kind": "Thing", "a": "{}"}}"#, "x".repeat(mebibytes << 20));
+    let sized = |mebibytes: usize| {
+        format!(r#"{{"apiVersion": "v1", "kind": "Thing", "a": "{}"}}"#, "x".repeat(mebibytes << 20))
+    };
     assert_eq!(Sandbox::with(&[("a.json", &sized(4))]).run("check a.json").code, 0);
     assert_refused(&sized(8), "larger than the limit of 8 MiB");
 }

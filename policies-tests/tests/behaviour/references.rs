@@ -26,9 +26,17 @@ fn the_nearest_object_wins() {
     let (rollout, right, wrong) = (blue_green("a"), service("a"), service("b"));
     let together = format!("{rollout}---\n{right}");
     assert_eq!(resolve(&[("p/r.yaml", &together), ("p/s.yaml", &wrong)], "."), Resolved::ToMatching);
-    for (near, far) in [("p/x/s.yaml", "p/s.yaml"), ("p/x/s.yaml", "p/x/deep/s.yaml"), ("p/y/s.yaml", "q/s.yaml")] {
-        assert_eq!(resolve(&[("p/x/r.yaml", &rollout), (near, &right), (far, &wrong)], "."), Resolved::ToMatching);
-        assert_eq!(resolve(&[("p/x/r.yaml", &rollout), (near, &wrong), (far, &right)], "."), Resolved::ToOther);
+    for (near, far) in
+        [("p/x/s.yaml", "p/s.yaml"), ("p/x/s.yaml", "p/x/deep/s.yaml"), ("p/y/s.yaml", "q/s.yaml")]
+    {
+        assert_eq!(
+            resolve(&[("p/x/r.yaml", &rollout), (near, &right), (far, &wrong)], "."),
+            Resolved::ToMatching
+        );
+        assert_eq!(
+            resolve(&[("p/x/r.yaml", &rollout), (near, &wrong), (far, &right)], "."),
+            Resolved::ToOther
+        );
     }
 }
 
@@ -46,7 +54,8 @@ fn environments_with_the_same_names_do_not_meet() {
 
 #[test]
 fn rivals_that_are_equally_near_are_not_guessed_between() {
-    let files = [("base/r.yaml", &*blue_green("a")), ("x/s.yaml", &service("b")), ("y/s.yaml", &service("c"))];
+    let files =
+        [("base/r.yaml", &*blue_green("a")), ("x/s.yaml", &service("b")), ("y/s.yaml", &service("c"))];
     assert_eq!(resolve(&files, "."), Resolved::ToNothing);
 }
 

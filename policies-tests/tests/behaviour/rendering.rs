@@ -3,13 +3,17 @@
 use policies_tests::samples::{WEIGHT_RULE, rollout};
 use policies_tests::{Sandbox, run};
 
-const PATCH: &str = "apiVersion: argoproj.io/v1alpha1\nkind: Rollout\nmetadata: {name: checkout}\nspec: {replicas: 20}\n";
+const PATCH: &str =
+    "apiVersion: argoproj.io/v1alpha1\nkind: Rollout\nmetadata: {name: checkout}\nspec: {replicas: 20}\n";
 
 fn repository() -> Sandbox {
     Sandbox::with(&[
         ("base/kustomization.yaml", "resources: [rollout.yaml]\n"),
         ("base/rollout.yaml", &rollout("120")),
-        ("prod/kustomization.yaml", "resources: [../base]\nnamespace: prod\npatches: [{path: patches/size.yaml}]\n"),
+        (
+            "prod/kustomization.yaml",
+            "resources: [../base]\nnamespace: prod\npatches: [{path: patches/size.yaml}]\n",
+        ),
         ("prod/patches/size.yaml", PATCH),
         ("chart/Chart.yaml", "apiVersion: v2\nname: checkout\nversion: 1.0.0\n"),
         ("chart/values.yaml", "weight: 130\n"),
@@ -49,5 +53,10 @@ fn the_real_programs_render_overlays_and_charts() {
     let files: Vec<_> = findings.iter().map(|finding| finding["file"].as_str().unwrap()).collect();
     assert_eq!(files, ["chart (helm template)", "prod (kustomize build)"]);
     assert!(findings.iter().all(|finding| finding["rule"] == WEIGHT_RULE));
-    assert!(sandbox.run("check prod --format github").stdout.starts_with("::error file=prod/kustomization.yaml,line=1,"));
+    assert!(
+        sandbox
+            .run("check prod --format github")
+            .stdout
+            .starts_with("::error file=prod/kustomization.yaml,line=1,")
+    );
 }

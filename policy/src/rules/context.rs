@@ -68,7 +68,8 @@ impl<'a> Context<'a> {
     /// The object of that kind and name, if it was given.
     pub fn find(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
         let from_first = &self.by_name[self.by_name.partition_point(|(given, _)| *given < name)..];
-        let named = from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
+        let named =
+            from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
         named
             .filter(|(given, object)| *given == kind && object.namespace().may_be(namespace))
             .map(|(_, object)| object)

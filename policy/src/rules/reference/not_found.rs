@@ -25,17 +25,23 @@ metadata:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let needs = Needs::of(subject);
-    let required: Vec<_> = needs.iter().filter_map(|need| Some((need.required_by?, need.target, need.target.name?))).collect();
+    let required: Vec<_> =
+        needs.iter().filter_map(|need| Some((need.required_by?, need.target, need.target.name?))).collect();
     // Needs in a row that one field requires are alternatives, such as a kind with two API groups.
     for alternatives in required.chunk_by(|(a, ..), (b, ..)| a.is(*b)) {
-        if alternatives.iter().any(|(_, target, name)| cx.find(target.kind, target.namespace, name).is_some()) {
+        if alternatives.iter().any(|(_, target, name)| cx.find(target.kind, target.namespace, name).is_some())
+        {
             continue;
         }
         let (field, target, name) = alternatives[0];
         let place = target.namespace.0.map(|namespace| format!(" in namespace `{namespace}`"));
         cx.report(
             field,
-            format!("{} `{name}`{} was not found, so it was not checked", target.kind.name, place.unwrap_or_default()),
+            format!(
+                "{} `{name}`{} was not found, so it was not checked",
+                target.kind.name,
+                place.unwrap_or_default()
+            ),
             "check the name, or include the object: add its file, or use `--live` or `--cluster`",
         );
     }

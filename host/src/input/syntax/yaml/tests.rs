@@ -7,9 +7,15 @@ use serde_json::Value;
 
 /// What follows `spec:`, and the JSON that kubectl makes of it.
 const READINGS: &[(&str, &str)] = &[
-    (" [y, n, Yes, ON, off, yEs, ~, Null, '1', =]", r#"[true, false, true, true, false, "yEs", null, null, "1", "="]"#),
+    (
+        " [y, n, Yes, ON, off, yEs, ~, Null, '1', =]",
+        r#"[true, false, true, true, false, "yEs", null, null, "1", "="]"#,
+    ),
     (" [0644, 0o17, 08, 0x1F, 0b11, -0x1F, 1_000, +1]", "[420, 15, 8, 31, 3, -31, 1000, 1]"),
-    (" [1e3, 10.0, .5, 1., 1.8.2, 100m, 12:30, 2026-03-02]", r#"[1000, 10, 0.5, 1, "1.8.2", "100m", "12:30", "2026-03-02"]"#),
+    (
+        " [1e3, 10.0, .5, 1., 1.8.2, 100m, 12:30, 2026-03-02]",
+        r#"[1000, 10, 0.5, 1, "1.8.2", "100m", "12:30", "2026-03-02"]"#,
+    ),
     (" [!!str 1, !!int '3', !custom 1, ! 1]", r#"["1", 3, "1", "1"]"#),
     (" {1: a, yes: b, 1.5: c, 0x10: d}", r#"{"1": "a", "true": "b", "1.5": "c", "16": "d"}"#),
     (" {a: 1, b: 2, a: 3}", r#"{"a": 3, "b": 2}"#),

@@ -79,7 +79,9 @@ const NO_ANCHOR: usize = 0;
 impl Reader {
     fn take(&mut self, event: Event, span: Range<usize>) -> Result<(), SyntaxError> {
         match event {
-            Event::Scalar { value: text, style: ScalarStyle::Plain { .. }, .. } if text == "<<" && self.builder.expects_key() => {
+            Event::Scalar { value: text, style: ScalarStyle::Plain { .. }, .. }
+                if text == "<<" && self.builder.expects_key() =>
+            {
                 let key = self.builder.scalar(span.clone(), |json| quote(&text, json));
                 self.open.last_mut().into_iter().for_each(|map| map.merge_key = Some(span.start));
                 key.map(drop)
