@@ -15,10 +15,13 @@ use serde_json::{Value, json};
 
 const SECRET: &str = "hunter2";
 
+/// With its managed fields this makes an object of about 7 KB, as real ones are.
 fn template(name: &str) -> Value {
+    let env: Vec<_> =
+        (0..60).map(|number| json!({"name": format!("SETTING_{number}"), "value": SECRET})).collect();
     json!({
         "metadata": {"labels": {"app": name}},
-        "spec": {"containers": [{"name": "app", "image": "web:2", "env": [{"name": "KEY", "value": SECRET}]}]},
+        "spec": {"containers": [{"name": "app", "image": "web:2", "env": env}]},
     })
 }
 
