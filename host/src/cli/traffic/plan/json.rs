@@ -1,0 +1,71 @@
+//! `plan --format json`.
+
+use rollguard::traffic::{Release, Side, Stage};
+use serde::Serialize;
+
+use crate::report::JsonObject;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    plans: Vec<JsonPlan<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct JsonPlan<'a> {
+    object: JsonObject<'a>,
+    strategy: &'a str,
+    replicas: u32,
+    stages: Vec<JsonStage<'a>>,
+    peak_pods: u32,
+    least_seconds: u64,
+    open_ended: bool,
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct JsonStage<'a> {
+    action: &'a str,
+    path: &'a str,
+    asked_percent: f64,
+    delivered_percent: f64,
+    stable: Side,
+    canary: Side,
+    peak_pods: u32,
+    least_seconds: u64,
+    open_ended: bool,
+    on_abort: &'a str,
+}
+
+pub fn report(releases: &[Release]) -> impl Serialize {
+    Report { plans: releases.iter().map(plan).collect() }
+}
+
+fn plan(release: &Release) -> JsonPlan<'_> {
+    JsonPlan {
+        object: (&release.object).into(),
+        strategy: &release.strategy,
+        replicas: release.replicas,
+        stages: release.stages.iter().map(stage).collect(),
+        peak_pods: release.peak_pods,
+        least_seconds: release.least_seconds,
+        open_ended: release.open_ended,
+        notes: &release.notes,
+    }
+}
+
+fn stage(stage: &Stage) -> JsonStage<'_> {
+    JsonStage {
+        action: &stage.action,
+        path: &stage.path,
+        asked_percent: stage.asked_percent,
+        delivered_percent: stage.delivered_percent,
+        stable: stage.stable,
+        canary: stage.canary,
+        peak_pods: stage.peak_pods,
+        least_seconds: stage.least_seconds,
+        open_ended: stage.open_ended,
+        on_abort: &stage.on_abort,
+    }
+}
