@@ -2,6 +2,9 @@
 
 use super::{Kind, Namespace, Node, Object};
 
+/// It can give pods the resource requests that an autoscaler needs.
+pub const LIMIT_RANGE: Kind<'static> = Kind::new("", "LimitRange");
+
 #[derive(Clone, Copy, Debug)]
 pub struct Autoscaler<'a>(pub Object<'a>);
 
@@ -38,6 +41,26 @@ impl<'a> Autoscaler<'a> {
             _ => (self.0.at("spec.minReplicaCount").int().unwrap_or(0), self.0.at("spec.maxReplicaCount")),
         };
         max.int().filter(|max| *max == min)
+    }
+
+    /// The resources, such as `cpu`, whose use it measures as a share of the pods' requests, each with
+    /// the field that asks for it.
+    pub fn utilized_resources(self) -> Vec<(&'a str, Node<'a>)> {
+        let spec = self.0.spec();
+        let is_utilization = |field: Node| field.str() == Some("Utilization");
+        let metrics = spec.get("metrics").items().map(|metric| metric.get("resource"));
+        let metrics = metrics
+            .filter(|resource| is_utilization(resource.at("target.type")))
+            .map(|resource| resource.get("name"));
+        let triggers = spec.get("triggers").items().filter(|trigger| {
+            is_utilization(trigger.get("metricType")) || is_utilization(trigger.at("metadata.type"))
+        });
+        let named = metrics
+            .chain(triggers.map(|trigger| trigger.get("type")))
+            .filter_map(|field| Some((field.text()?, field)));
+        named
+            .chain(spec.get("targetCPUUtilizationPercentage").present().map(|field| ("cpu", field)))
+            .collect()
     }
 
     /// Whether this is the HorizontalPodAutoscaler through which a ScaledObject works.

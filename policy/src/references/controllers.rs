@@ -2,7 +2,7 @@
 
 use super::Needs;
 use crate::model::argocd::{Application, SETTINGS_NAME};
-use crate::model::autoscaler::Autoscaler;
+use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
 use crate::model::gateway::Plugin;
 use crate::model::rollout::Rollout;
@@ -44,7 +44,9 @@ fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
 
 fn of_rollout<'a>(rollout: Rollout<'a>, needs: &mut Needs<'a>) {
     let (namespace, name) = (rollout.0.namespace(), rollout.0.name());
-    autoscalers(Kind::ROLLOUT, namespace, name, needs);
+    for scaler in Autoscaler::KINDS {
+        needs.referring_to(scaler, namespace, (Kind::ROLLOUT, namespace, name)).follow();
+    }
     // The Deployment that it was converted from, or that lends it a template.
     needs.named(Kind::DEPLOYMENT, namespace, name);
     autoscalers(Kind::DEPLOYMENT, namespace, name, needs);
@@ -87,6 +89,7 @@ fn of_flagger_canary<'a>(canary: FlaggerCanary<'a>, needs: &mut Needs<'a>) {
             && let Some(name) = field.text()
         {
             needs.named(Kind::METRIC_TEMPLATE, namespace, name).required_by(field);
+            needs.named(Kind::METRIC_TEMPLATE, Namespace::ANY, name);
         } else if !metric.is_built_in() {
             needs.named(Kind::METRIC_TEMPLATE, namespace, metric.name());
         }
@@ -110,6 +113,9 @@ fn of_autoscaler<'a>(scaler: Autoscaler<'a>, needs: &mut Needs<'a>) {
     let written = scaler.target_kind();
     let kind = [Kind::ROLLOUT, Kind::DEPLOYMENT].into_iter().find(|kind| kind.name == written.name);
     needs.named(kind.unwrap_or(written), scaler.0.namespace(), name);
+    if kind == Some(Kind::ROLLOUT) {
+        needs.all(LIMIT_RANGE, scaler.0.namespace());
+    }
 }
 
 fn of_application<'a>(application: Application<'a>, needs: &mut Needs<'a>) {

@@ -1,7 +1,7 @@
 //! What Gateway API routes, and Rollouts that drive them, need.
 
 use super::Needs;
-use crate::model::gateway::{GATEWAY, Plugin, Route};
+use crate::model::gateway::{GATEWAY, Plugin, ROUTE_KINDS, Route};
 use crate::model::rollout::Canary;
 use crate::model::{Kind, Namespace, Object};
 
@@ -25,9 +25,12 @@ fn of_plugin<'a>(plugin: Plugin<'a>, needs: &mut Needs<'a>) {
     for (kind, _) in plugin.selectors() {
         needs.all(kind, namespace);
     }
-    if let Some((stable, canary)) = plugin.stable_and_canary()
-        && !namespace.may_be(plugin.settings.object().namespace())
-    {
+    let Some((stable, canary)) = plugin.stable_and_canary() else { return };
+    let home = plugin.settings.object().namespace();
+    for kind in ROUTE_KINDS {
+        needs.referring_to(*kind, Namespace::ANY, (Kind::SERVICE, home, canary));
+    }
+    if !namespace.may_be(home) {
         needs.named(Kind::SERVICE, namespace, stable);
         needs.named(Kind::SERVICE, namespace, canary);
     }

@@ -59,6 +59,11 @@ impl<'a> Route<'a> {
         self.0.at("spec.parentRefs").items().map(Parent)
     }
 
+    /// A route with no parent serves nothing, and is mostly a patch or a test's assertion.
+    pub fn may_be_a_fragment(self) -> bool {
+        self.parents().next().is_none()
+    }
+
     /// The backends and mirrors that are known to be in another namespace, each with that namespace.
     /// A mesh route, which attaches only to Services, may use any.
     pub fn backends_needing_grants(self) -> impl Iterator<Item = (Backend<'a>, &'a str)> {

@@ -3,6 +3,7 @@
 mod self_heal;
 
 family! {
+    autoscaler_without_requests,
     autoscaler_wrong_target,
     overlapping_selectors,
     self_heal_replicas,

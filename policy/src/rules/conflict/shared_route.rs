@@ -33,7 +33,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let is_other = |other: &Object| !other.is_named(Kind::ROLLOUT, subject.namespace(), subject.name());
     let rivals: Vec<_> =
         cx.related(Kind::ROLLOUT).into_iter().filter(is_other).filter_map(Canary::of).collect();
-    if rivals.is_empty() {
+    // Without a namespace, two Rollouts may be alternatives that never meet.
+    if rivals.is_empty() || subject.namespace().0.is_none() {
         return;
     }
     let ours = claims(canary, cx);

@@ -13,6 +13,7 @@ family! {
     provider_not_wired,
     service_selects_target,
     shared_target,
+    template_in_other_namespace,
     unknown_field,
     unsupported_by_provider,
     unsupported_selector,

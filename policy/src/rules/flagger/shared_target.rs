@@ -23,8 +23,8 @@ service: {port: 80, portDiscovery: true}
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let canary = FlaggerCanary(subject);
     let Some((kind, target)) = canary.workload() else { return };
-    let Some(name) = target.text() else { return };
-    let is_beside = |other: &Object| other.namespace().0 == subject.namespace().0;
+    let (Some(name), Some(namespace)) = (target.text(), subject.namespace().0) else { return };
+    let is_beside = |other: &Object| other.namespace().0 == Some(namespace);
     let is_target = |(other_kind, other): &(Kind, Node)| *other_kind == kind && other.text() == Some(name);
 
     let canaries =

@@ -34,6 +34,9 @@ fn check_backend<'a>(backend: Backend<'a>, cx: &mut Context<'a>) {
     let field = backend.0.get("port");
     let service = cx.find(Kind::SERVICE, backend.namespace(), name);
     let Some(port) = field.int() else {
+        if Route(field.object()).may_be_a_fragment() {
+            return;
+        }
         let report = cx.report(
             field,
             format!("backend `{name}` has no port number, so the API server will reject the route"),

@@ -76,8 +76,7 @@ fn check_name<'a>(canary: Canary<'a>, cx: &mut Context<'a>) {
                 "the Gateway API plugin reads no settings from `{name}`, so it will fail to set any weight"
             ),
             format!("call it `{PLUGIN_NAME}`, here and in the controller's ConfigMap"),
-        )
-        .fix_by_renaming(settings, PLUGIN_NAME);
+        );
     }
 }
 

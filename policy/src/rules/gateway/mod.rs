@@ -6,6 +6,7 @@ family! {
     invalid_plugin_settings,
     missing_reference_grant,
     route_not_attached,
+    route_not_driven,
     rule_deleted_by_plugin,
     rule_serves_nothing,
     step_ignored_by_plugin,

@@ -32,6 +32,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some(gateway) = parent.name().and_then(|name| cx.find(GATEWAY, parent.namespace(), name)) else {
             continue;
         };
+        // Gateways have common names, so one that states no namespace may be another's.
+        if gateway.namespace().0.and(parent.namespace().0).is_none() {
+            continue;
+        }
         let listeners = gateway.at("spec.listeners").items();
         let (section, port) = (parent.0.get("sectionName"), parent.0.get("port"));
         let is_chosen = |listener: &Node| {

@@ -32,6 +32,9 @@ const PASSIVE_FILTERS: &[&str] =
     &["RequestHeaderModifier", "RequestMirror", "ResponseHeaderModifier", "URLRewrite"];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    if Route(subject).may_be_a_fragment() {
+        return;
+    }
     let mut first_with_match = BTreeMap::new();
     for rule in Route(subject).rules() {
         let winners = matches(rule).into_iter().map(|key| *first_with_match.entry(key).or_insert(rule.0));

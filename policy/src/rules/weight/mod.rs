@@ -4,6 +4,7 @@ mod split;
 
 family! {
     all_zero,
+    defaults_to_one,
     out_of_range,
     wrong_total,
 }
