@@ -60,3 +60,37 @@ fn is_third_party(application: Application) -> bool {
     let has = |key| application.sources().any(|source| Node::get(source, key).exists());
     has("chart") && !has("path")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Document;
+
+    /// The `source.path` of the owner, among Applications that all sync into the Rollout's namespace.
+    fn owner(file: &str, paths: &[&str]) -> Option<String> {
+        let application = |path| {
+            let spec = serde_json::json!({"source": {"path": path}, "destination": {"namespace": "shop"}});
+            format!(r#"{{"apiVersion":"argoproj.io/v1alpha1","kind":"Application","spec":{spec}}}"#)
+        };
+        let texts: Vec<_> = paths.iter().map(application).collect();
+        let documents = Document::parse_all(&texts, None).unwrap();
+        let candidates: Vec<_> =
+            documents.iter().filter_map(|document| Application::of(document.object())).collect();
+        let rollout = Document::parse(r#"{"metadata":{"namespace":"shop"}}"#).unwrap();
+        Some(owner_of(rollout.object(), Some(file), &candidates)?.spec.at("source.path").to_string())
+    }
+
+    #[test]
+    fn the_path_chooses_between_applications() {
+        let both = ["apps/cart", "./apps/checkout/"];
+        assert_eq!(owner("repo/apps/checkout/rollout.yaml", &both).as_deref(), Some(both[1]));
+        assert_eq!(owner("apps/cart/rollout.yaml", &both).as_deref(), Some(both[0]));
+        assert_eq!(owner("rendered.yaml", &both), None);
+    }
+
+    #[test]
+    fn a_lone_application_owns_all_but_its_siblings() {
+        assert!(owner("rendered.yaml", &["apps/cart"]).is_some());
+        assert_eq!(owner("apps/cart-v2/rollout.yaml", &["apps/cart"]), None);
+    }
+}
