@@ -44,10 +44,34 @@ pub fn pause_seconds(duration: Node) -> Option<i64> {
 
 /// Such as `1h 5m` or `30s`.
 pub fn in_words(seconds: u64) -> String {
-    let parts = [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+    let parts =
+        [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
     let shown = parts.iter().filter(|(count, _)| *count > 0);
     let words: Vec<_> = shown.map(|(count, unit)| format!("{count}{unit}")).collect();
     if words.is_empty() { "0s".to_owned() } else { words.join(" ") }
+}
+
+/// A duration that Go cannot read, such as `2d` or `5 min`, as Go would write it.
+pub fn respelled(text: &str) -> Option<String> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
+    let (scale, unit) = match unit.trim() {
+        "s" | "S" | "sec" | "secs" | "second" | "seconds" => (1, 's'),
+        "m" | "min" | "mins" | "minute" | "minutes" => (1, 'm'),
+        "h" | "H" | "hr" | "hrs" | "hour" | "hours" => (1, 'h'),
+        "d" | "D" | "day" | "days" => (24, 'h'),
+        "w" | "week" | "weeks" => (7 * 24, 'h'),
+        _ => return None,
+    };
+    let respelled = format!("{}{unit}", u64::from(number.parse::<u32>().ok()?) * scale);
+    seconds(&respelled).map(|_| respelled)
+}
+
+/// How to mend a duration that Go cannot read.
+pub fn advice(text: &str) -> String {
+    match respelled(text) {
+        Some(respelled) => format!("write `{respelled}`: the units are `s`, `m` and `h`"),
+        None => "write a number and a unit, such as `30s`, `10m` or `1h30m`".to_owned(),
+    }
 }
 
 fn term(number: &str, unit: &str) -> Option<i128> {
@@ -66,7 +90,8 @@ fn term(number: &str, unit: &str) -> Option<i128> {
         return None;
     }
     let fraction = &fraction[..fraction.len().min(FRACTION_DIGITS)];
-    let value = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok().map(i128::from) };
+    let value =
+        |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok().map(i128::from) };
     Some(value(whole)? * scale + value(fraction)? * scale / 10_i128.pow(fraction.len() as u32))
 }
 
@@ -76,7 +101,9 @@ mod tests {
 
     #[test]
     fn reads_what_go_reads() {
-        for (text, expected) in [("0", 0), ("90s", 90), ("1h30m", 5400), ("1.5h", 5400), (".5m", 30), ("-2m", -120), ("999ms", 0)] {
+        for (text, expected) in
+            [("0", 0), ("90s", 90), ("1h30m", 5400), ("1.5h", 5400), (".5m", 30), ("-2m", -120), ("999ms", 0)]
+        {
             assert_eq!(seconds(text), Some(expected), "{text}");
         }
     }
@@ -85,6 +112,20 @@ mod tests {
     fn refuses_what_go_refuses() {
         for text in ["", "-", "1d", "10", "1h30", "s", ".s", "1.2.3s", "5 m", "5M", "9999999h"] {
             assert_eq!(seconds(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn respells_only_what_has_one_meaning() {
+        for (text, expected) in [
+            ("2d", Some("48h")),
+            ("5 min", Some("5m")),
+            ("1M", None),
+            ("30", None),
+            ("d", None),
+            ("999999w", None),
+        ] {
+            assert_eq!(respelled(text).as_deref(), expected, "{text}");
         }
     }
 

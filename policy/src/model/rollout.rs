@@ -5,6 +5,9 @@ use super::{Kind, Node, Object};
 /// The label by which the controller tells the pods of one revision from another's.
 pub const POD_HASH_LABEL: &str = "rollouts-pod-template-hash";
 
+/// Ends a message about a fault for which the controller stops work on a Rollout.
+pub const REJECTED: &str = "so the Rollout is rejected as `InvalidSpec`";
+
 #[derive(Clone, Copy, Debug)]
 pub struct Rollout<'a>(pub Object<'a>);
 
@@ -49,6 +52,15 @@ impl<'a> Rollout<'a> {
             "blueGreen.previewService",
         ];
         fields.into_iter().map(move |path| strategy.at(path)).filter(|name| name.text().is_some())
+    }
+
+    /// The maps of labels that pods carry only while they have one role, such as canary.
+    pub fn role_labels(self) -> impl Iterator<Item = Node<'a>> {
+        let strategies = self.0.at("spec.strategy").fields();
+        let roles = strategies
+            .flat_map(|(_, strategy)| strategy.fields())
+            .filter(|(key, _)| key.ends_with("Metadata"));
+        roles.filter_map(|(_, metadata)| metadata.get("labels").present())
     }
 }
 
@@ -100,5 +112,12 @@ impl<'a> Canary<'a> {
             Some("ping") => (ping, pong),
             _ => (pong, ping),
         }
+    }
+}
+
+impl<'a> Node<'a> {
+    /// A string, unless it has a `${VARIABLE}` that Flux or `envsubst` has yet to fill in.
+    pub fn rendered(self) -> Option<&'a str> {
+        self.str().filter(|text| !text.contains("${"))
     }
 }

@@ -16,13 +16,37 @@ pub fn unmet_requirements<'a>(selector: Node<'a>, labels: Node) -> impl Iterator
 
 /// The entries of a plain label map, such as a Service's selector, that `labels` lacks.
 pub fn unmatched_labels<'a>(wanted: Node<'a>, labels: Node) -> impl Iterator<Item = Node<'a>> {
-    let unmatched = wanted.fields().filter(move |(key, value)| labels.find(key).map(Node::text) != Some(value.text()));
+    let unmatched =
+        wanted.fields().filter(move |(key, value)| labels.find(key).map(Node::text) != Some(value.text()));
     unmatched.map(|(_, value)| value)
+}
+
+/// Whether Kubernetes accepts `key` as the key of a label.
+pub fn is_label_key(key: &str) -> bool {
+    let is_domain = |prefix: &str| {
+        let is_part = |part: &str| is_word(part, b"-") && !part.bytes().any(|byte| byte.is_ascii_uppercase());
+        prefix.len() <= 253 && prefix.split('.').all(is_part)
+    };
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(is_domain) && !name.is_empty() && is_label_value(name)
+}
+
+/// Whether Kubernetes accepts `value` as the value of a label.
+pub fn is_label_value(value: &str) -> bool {
+    value.is_empty() || value.len() <= 63 && is_word(value, b"-_.")
+}
+
+/// Letters and digits, with `punctuation` allowed between them.
+fn is_word(text: &str, punctuation: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || punctuation.contains(byte))
 }
 
 fn satisfies(expression: Node, labels: Node) -> bool {
     let label = expression.get("key").str().and_then(|key| labels.find(key));
-    let listed = label.is_some_and(|label| expression.get("values").items().any(|value| value.text() == label.text()));
+    let listed =
+        label.is_some_and(|label| expression.get("values").items().any(|value| value.text() == label.text()));
     match expression.get("operator").str() {
         Some("In") => listed,
         Some("NotIn") => !listed,
@@ -36,6 +60,14 @@ fn satisfies(expression: Node, labels: Node) -> bool {
 mod tests {
     use super::*;
     use crate::model::Document;
+
+    #[test]
+    fn labels_have_a_narrow_syntax() {
+        assert!(["app", "app.kubernetes.io/Part_of"].into_iter().all(is_label_key));
+        assert!(!["", "/a", "a/", "a/b/c", "Example.com/a", "a..b/c", "-a"].into_iter().any(is_label_key));
+        assert!(["", "1.8.2-rc_1"].into_iter().all(is_label_value));
+        assert!(!["1.8+abc", "feature/x", "a-", &"a".repeat(64)].into_iter().any(is_label_value));
+    }
 
     #[test]
     fn every_requirement_must_hold() {

@@ -1,3 +1,9 @@
-//! The `progress/` rules.
+//! Releases that can hang or never roll back.
 
-family! {}
+family! {
+    analysis_without_templates,
+    auto_promotion_ignored,
+    deadline_too_short,
+    no_deadline_abort,
+    no_readiness_probe,
+}

@@ -1,3 +1,8 @@
-//! The `service/` rules.
+//! The Services whose selectors a Rollout manages.
 
-family! {}
+family! {
+    same_for_two_roles,
+    selector_mismatch,
+    shared_by_rollouts,
+    unknown_target_port,
+}

@@ -1,0 +1,44 @@
+use std::collections::BTreeSet;
+
+use super::runs;
+use crate::rules::prelude::*;
+use crate::rules::rollout::schema::is_slip;
+
+pub(super) const RULE: Rule = Rule {
+    id: "analysis/misspelt-argument",
+    severity: Severity::Warning,
+    summary: "An argument is passed under a name that is nearly the template's",
+    why: "The controller drops an argument that no template declares, and says nothing. The one that was \
+          meant keeps its default, so the analysis measures something else.",
+    bad: "
+# The template declares service-name, with a default.
+args: [{name: service_name, value: checkout}]
+",
+    good: "
+args: [{name: service-name, value: checkout}]
+",
+    subjects: &[Kind::ROLLOUT, Kind::EXPERIMENT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    for run in runs::all(subject, cx).iter().filter(|run| run.complete) {
+        let declared: Vec<_> = run.merged("args").into_iter().map(|(_, arg)| arg).collect();
+        let declared_names: BTreeSet<_> = declared.iter().filter_map(|arg| arg.get("name").text()).collect();
+        let passed_names: BTreeSet<_> = run.call.args().filter_map(|arg| arg.get("name").text()).collect();
+        for field in run.call.args().map(|arg| arg.get("name")) {
+            let Some(written) = field.text().filter(|name| !declared_names.contains(name)) else { continue };
+            let mut defaulted =
+                declared.iter().filter(|arg| arg.get("value").exists()).map(|arg| arg.get("name"));
+            let meant = defaulted.find(|name| {
+                name.text().is_some_and(|name| !passed_names.contains(name) && is_slip(written, name))
+            });
+            if let Some(meant) = meant {
+                let message = format!(
+                    "no template declares `{written}`, so it is dropped and `{meant}` keeps its default"
+                );
+                cx.report(field, message, format!("did you mean `{meant}`?")).related(meant, "declared here");
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "progress/deadline-too-short",
+    severity: Severity::Error,
+    summary: "No pod can become ready within the progress deadline",
+    why: "A probe's `initialDelaySeconds` passes with no sign of progress. If it reaches \
+          `progressDeadlineSeconds`, every release is marked Degraded, and with `progressDeadlineAbort` \
+          every release is rolled back.",
+    bad: "
+progressDeadlineSeconds: 60
+# In the container:
+readinessProbe: {initialDelaySeconds: 90}
+",
+    good: "
+progressDeadlineSeconds: 300
+# In the container:
+readinessProbe: {initialDelaySeconds: 90}
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let rollout = Rollout(subject);
+    let Some(template) = cx.pod_template(rollout) else { return };
+    let longest = template
+        .at("spec.containers")
+        .items()
+        .flat_map(|container| {
+            ["readinessProbe", "startupProbe"].map(|probe| container.get(probe).get("initialDelaySeconds"))
+        })
+        .max_by_key(|delay| delay.int());
+    let deadline = rollout.progress_deadline_seconds();
+    let Some(delay) = longest.filter(|delay| deadline > 0 && delay.int() >= Some(deadline)) else { return };
+    let (outcome, severity) = match subject.at("spec.progressDeadlineAbort").is_true() {
+        true => ("aborted", Severity::Error),
+        false => ("marked Degraded", Severity::Warning),
+    };
+    cx.report(
+        subject.at("spec.progressDeadlineSeconds"),
+        format!("pods need {delay}s or more to become ready but the deadline is {deadline}s, so every release is {outcome}"),
+        format!("set `progressDeadlineSeconds` well above {delay}"),
+    )
+    .related(delay, "not probed before this")
+    .severity(severity);
+}

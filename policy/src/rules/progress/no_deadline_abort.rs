@@ -1,0 +1,45 @@
+use crate::model::duration;
+use crate::rules::prelude::*;
+use crate::rules::rollout::schema::has_slip;
+
+pub(super) const RULE: Rule = Rule {
+    id: "progress/no-deadline-abort",
+    severity: Severity::Warning,
+    summary: "A release whose pods never become ready is not rolled back",
+    why: "At `progressDeadlineSeconds` the controller only marks the Rollout Degraded. A version that \
+          crashes or cannot be pulled stays on its first step until someone steps in, and an analysis in a \
+          later step never gets to run.",
+    bad: "
+spec:
+  progressDeadlineSeconds: 600
+",
+    good: "
+spec:
+  progressDeadlineSeconds: 600
+  progressDeadlineAbort: true
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+const KEY: &str = "progressDeadlineAbort";
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let (spec, abort) = (subject.spec(), subject.spec().get(KEY));
+    let is_off = abort.bool() == Some(false) || !abort.exists() && !has_slip(spec, KEY);
+    if !is_off || !spec.is_map() || cx.argo_before(1, 1) {
+        return;
+    }
+    let deadline = duration::in_words(Rollout(subject).progress_deadline_seconds().max(0).unsigned_abs());
+    let report = cx.report(
+        abort,
+        format!(
+            "a version whose pods never become ready is marked Degraded after {deadline} but not rolled back"
+        ),
+        format!("set `{KEY}: true`"),
+    );
+    // Someone chose an explicit `false`.
+    if !abort.exists() {
+        report.fix_by_setting(abort, true);
+    }
+}

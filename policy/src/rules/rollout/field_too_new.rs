@@ -1,0 +1,45 @@
+use super::schema;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "rollout/field-too-new",
+    severity: Severity::Error,
+    summary: "A field is newer than the Argo Rollouts in use",
+    why: "The CRD of that release lacks the field, so it is refused or silently dropped. A step that loses \
+          its only field makes the Rollout invalid. Set the release with `--argo-version`.",
+    bad: "
+# With --argo-version 1.6
+workloadRef:
+  name: checkout
+  scaleDown: onsuccess
+",
+    good: "
+workloadRef:
+  name: checkout
+",
+    subjects: schema::KINDS,
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(version) = cx.settings.argo else { return };
+    schema::walk_structs(subject, &mut |map, fields| {
+        for known in fields.iter().filter(|field| field.since > 0) {
+            if cx.argo_before(1, known.since.into())
+                && let Some(field) = map.get(known.name).present()
+            {
+                cx.report(
+                    field,
+                    format!(
+                        "Argo Rollouts {version} does not have `{}`, so it is refused or silently dropped",
+                        known.name
+                    ),
+                    format!(
+                        "remove it, or upgrade to Argo Rollouts 1.{} and set `--argo-version` to match",
+                        known.since
+                    ),
+                );
+            }
+        }
+    });
+}

@@ -1,0 +1,45 @@
+use crate::rules::prelude::*;
+use crate::rules::rollout::shared::containers;
+use crate::wording::quoted_list;
+
+pub(super) const RULE: Rule = Rule {
+    id: "service/unknown-target-port",
+    severity: Severity::Warning,
+    summary: "A managed Service targets a port name that no container has",
+    why: "Kubernetes gives such a port no endpoints. The pods still become ready, so the release goes \
+          ahead and every request fails. A sidecar that is injected later may supply the name, so this is \
+          a warning.",
+    bad: "
+# The container's port is called web.
+targetPort: http
+",
+    good: "
+targetPort: web
+",
+    subjects: &[Kind::ROLLOUT],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let rollout = Rollout(subject);
+    let Some(template) = cx.pod_template(rollout) else { return };
+    let names = containers(template)
+        .flat_map(|container| container.get("ports").items())
+        .filter_map(|port| port.get("name").text());
+    for field in rollout.managed_services() {
+        let Some(service) = cx.named_by(Kind::SERVICE, field) else { continue };
+        for target in service.at("spec.ports").items().map(|port| port.get("targetPort")) {
+            if target
+                .rendered()
+                .is_some_and(|wanted| !wanted.is_empty() && !names.clone().any(|name| name == wanted))
+            {
+                cx.report(
+                    field,
+                    format!("{service} targets port `{target}`, which no container names, so that port has no endpoints"),
+                    format!("use a port number or a name from the pod template, which has {}", quoted_list(names.clone())),
+                )
+                .related(target, "no such port");
+            }
+        }
+    }
+}
