@@ -18,7 +18,7 @@ valueFrom:
 valueFrom:
   fieldRef: {fieldPath: "metadata.labels['app']"}
 "#,
-    subjects: super::KINDS,
+    subjects: &[Kind::ROLLOUT, Kind::ANALYSIS_TEMPLATE, Kind::CLUSTER_ANALYSIS_TEMPLATE],
     check,
 };
 
@@ -34,12 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             "argument `{}` has both `value` and `valueFrom`, so a Rollout that waits for this analysis is rejected",
             arg.get("name")
         );
-        if !subject.is(Kind::ANALYSIS_RUN) {
-            cx.report(arg.get("valueFrom"), message, "keep one of them");
-        }
-    }
-    if !subject.is(Kind::ROLLOUT) {
-        return;
+        cx.report(arg.get("valueFrom"), message, "keep one of them");
     }
     for source in Call::all(subject).into_iter().flat_map(Call::args).map(|arg| arg.get("valueFrom")) {
         require_choice(

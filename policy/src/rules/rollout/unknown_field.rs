@@ -1,4 +1,4 @@
-use super::schema::{self, Field};
+use super::schema;
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -25,16 +25,17 @@ const EFFECT: &str = "so it is refused or silently dropped";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     schema::walk_structs(subject, &mut |map, fields| {
+        let mut unused = None;
         for (key, field) in map.fields().filter(|(key, _)| schema::find(fields, key).is_none()) {
-            report(key, field, fields, cx);
+            let unused: &Vec<_> = unused.get_or_insert_with(|| {
+                fields.iter().map(|field| field.name).filter(|name| map.find(name).is_none()).collect()
+            });
+            report(key, field, closest(key, unused.iter().copied()), cx);
         }
     });
 }
 
-fn report(key: &str, field: Node, siblings: &[Field], cx: &mut Context) {
-    let unused =
-        siblings.iter().map(|sibling| sibling.name).filter(|name| field.parent().find(name).is_none());
-    let resembled = closest(key, unused);
+fn report(key: &str, field: Node, resembled: Option<&str>, cx: &mut Context) {
     if let Some(meant) = resembled.filter(|meant| schema::is_slip(key, meant)) {
         let report = cx.report(
             field,
