@@ -2,8 +2,11 @@
 
 #[cfg(unix)]
 mod cache;
+mod calls;
 mod guests;
 mod hostile;
+mod parity;
+mod policy_flag;
 
 use std::fs;
 

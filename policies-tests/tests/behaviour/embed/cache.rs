@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
 
-use policies_tests::{Sandbox, entries_of};
+use policies_tests::{Sandbox, entries_of, run};
 use rollguard::Limits;
 use rollguard::plugin::Plugin;
 
@@ -111,4 +111,14 @@ fn each_version_of_a_policy_has_an_entry_and_old_ones_are_removed() {
         cache.load();
         assert_eq!(entries_of(&cache.folder()).len() - 1, (version + 1).min(32));
     }
+}
+
+#[test]
+fn the_binary_uses_the_home_folder_and_never_a_relative_path() {
+    let Cache(sandbox) = Cache::new();
+    let mut command = sandbox.command("rules --policy policy.wasm");
+    let run = run(command.env("XDG_CACHE_HOME", "relative").env("HOME", sandbox.path()), "");
+    assert_eq!(run.code, 0, "{run:?}");
+    assert_eq!(entries_of(&sandbox.path().join(".cache/rollguard/policies")).len(), 1);
+    assert!(!sandbox.path().join("relative").exists());
 }

@@ -1,0 +1,35 @@
+// Answers the calls of the parity test through jco's typed bindings: a line in, a line out.
+
+import { text } from "node:stream/consumers";
+import { drift, progress, traffic, validate } from "./generated/policy.js";
+
+/** @type {Record<string, (args: any) => unknown>} */
+const functions = {
+  "validate.rules": () => validate.rules(),
+  "validate.references": (a) => validate.references(a.subject, a.settings),
+  "validate.check": (a) => validate.check(a.request),
+  "traffic.references": (a) => traffic.references(a.subject, a.settings),
+  "traffic.weights": (a) => traffic.weights(a.rollout, a.related, a.settings),
+  "traffic.patches": (a) => traffic.patches(a.rollout, a.related, a.split, a.settings),
+  "traffic.plan": (a) => traffic.plan(a.subject, a.related, a.settings),
+  "traffic.canary": (a) => traffic.canary(a.phase, a.manifests, a.live, a.settings),
+  "progress.step": (a) => progress.step(a.state, a.observation, a.settings),
+  "progress.condense": (a) => progress.condense(a.object),
+  "drift.diff": (a) => drift.diff(a.request),
+};
+
+/** @param {{name: string, arguments: unknown}} call */
+function answer(call) {
+  try {
+    return { ok: functions[call.name](call.arguments) };
+  } catch (error) {
+    // jco throws the error case of a result, as the payload of an Error.
+    if (error instanceof Error && "payload" in error) return { err: error.payload };
+    throw error;
+  }
+}
+
+for (const line of (await text(process.stdin)).trimEnd().split("\n")) {
+  const reply = answer(JSON.parse(line));
+  console.log(JSON.stringify(reply, (_, value) => (typeof value === "bigint" ? Number(value) : value)));
+}
