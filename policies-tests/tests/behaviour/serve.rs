@@ -1,1 +1,10 @@
-//! The serve commands.
+//! `rollguard serve` on loopback, and `rollguard krm`.
+
+mod admission;
+mod engines;
+mod krm;
+mod limits;
+mod routes;
+mod soak;
+mod support;
+mod tls;

@@ -1,0 +1,186 @@
+//! `rollguard serve`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::value_parser;
+use jiff::SignedDuration;
+use rollguard::Limits;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::cli::options::PolicyArgs;
+use crate::cli::{Outcome, output};
+use crate::input;
+use crate::serve::{self, DEFAULT_KINDS, Enforce, OnError, Options, Source, TlsFiles, WatchedKind};
+
+/// Ample for the largest body that the server accepts.
+const SANDBOX_BYTES: usize = 256 << 20;
+
+/// The API server waits no longer than this for any webhook.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to listen on
+    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:8443")]
+    listen: SocketAddr,
+
+    /// Which errors deny a write; the other findings are warnings
+    #[arg(long, value_enum, default_value_t)]
+    enforce: Enforce,
+
+    /// The answer when the policy traps, times out or is overloaded
+    #[arg(long, value_enum, default_value_t)]
+    on_error: OnError,
+
+    /// The least severe lines to log; `debug` has one for every request
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    #[arg(value_parser = PossibleValuesParser::new(["warn", "info", "debug"]).try_map(|name| name.parse::<Level>()))]
+    log_level: Level,
+
+    #[command(flatten)]
+    tls: TlsArgs,
+
+    #[command(flatten)]
+    source: SourceArgs,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "TLS")]
+struct TlsArgs {
+    /// The server's certificate chain in PEM, read again when it changes [default: plain HTTP]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// The certificate's private key in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+
+    /// The authorities whose client certificates authenticate a caller
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    client_ca: Option<PathBuf>,
+
+    /// Judge nothing for a caller with no client certificate
+    #[arg(long, requires = "client_ca")]
+    require_client_cert: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live state")]
+struct SourceArgs {
+    /// Watch the cluster of the pod, or of the current kubeconfig context
+    #[arg(long)]
+    cluster: bool,
+
+    /// With --cluster, the kubeconfig context to use instead
+    #[arg(long, value_name = "NAME", requires = "cluster")]
+    context: Option<String>,
+
+    /// With --cluster, the kinds to watch [default: those that the built-in rules read]
+    #[arg(long, value_name = "KIND.GROUP[/NAME]", value_delimiter = ',', requires = "cluster")]
+    #[arg(default_values = DEFAULT_KINDS, hide_default_value = true)]
+    kinds: Vec<WatchedKind>,
+
+    /// Saved objects to use in place of a cluster's
+    #[arg(long, value_name = "PATH", conflicts_with = "cluster")]
+    live: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitArgs {
+    /// The time for a verdict, with the wait for a worker
+    #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = timeout)]
+    timeout: Duration,
+
+    /// The time for a client to start its first request, and to send each body
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout)]
+    client_timeout: Duration,
+
+    /// How long to go on serving after SIGTERM
+    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = duration)]
+    drain_delay: Duration,
+
+    /// Requests to judge at once [default: one for each core, from 2 to 8]
+    #[arg(long, value_name = "COUNT", value_parser = value_parser!(u16).range(1..=256))]
+    workers: Option<u16>,
+
+    /// Requests that may wait for a worker; more get the --on-error answer at once
+    #[arg(long, value_name = "COUNT", default_value_t = 1024, value_parser = value_parser!(u16).range(1..))]
+    queue: u16,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let Args { listen, enforce, on_error, log_level, tls, source, limits, policy } = args;
+    let LimitArgs { timeout, client_timeout, drain_delay, workers, queue } = limits;
+    let cores = || thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8) as u16);
+    let workers = workers.unwrap_or_else(cores);
+
+    let mut limits = Limits::default();
+    limits.time = timeout;
+    limits.memory_bytes = SANDBOX_BYTES;
+    // One more for the cache, and one that loading the config leaves warm.
+    limits.sandboxes = Some(u32::from(workers) + 2);
+    let checker = policy.checker(&policy.config()?, limits, Vec::new())?;
+
+    let TlsArgs { tls_cert, tls_key, client_ca, require_client_cert } = tls;
+    let options = Options {
+        listen,
+        tls: tls_cert.zip(tls_key).map(|(certificate, key)| TlsFiles { certificate, key, client_ca }),
+        require_client_cert,
+        source: source.open()?,
+        enforce,
+        on_error,
+        timeout,
+        client_timeout,
+        drain_delay,
+        workers,
+        queue,
+    };
+    log_as_json(log_level);
+    serve::run(checker, options).map(|()| Outcome::Clean)
+}
+
+impl SourceArgs {
+    fn open(self) -> Result<Option<Source>> {
+        if self.cluster {
+            return Ok(Some(Source::Cluster { context: self.context, kinds: self.kinds }));
+        }
+        if self.live.is_empty() {
+            return Ok(None);
+        }
+        let saved = input::read(&self.live);
+        ensure!(output::failures(&saved.errors) == Outcome::Clean, "the live state could not be read");
+        Ok(Some(Source::Saved(saved.manifests)))
+    }
+}
+
+fn log_as_json(level: Level) {
+    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
+    // The libraries stay silent: kube logs the body of a response that it cannot parse.
+    let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let lines = lines.with_writer(std::io::stderr).log_internal_errors(false);
+    tracing_subscriber::registry().with(lines).with(only_ours).init();
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let parsed = text.parse::<SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
+    parsed.ok_or("give a duration such as 500ms or 5s")
+}
+
+fn timeout(text: &str) -> Result<Duration, &'static str> {
+    let is_in_range = |time: &Duration| !time.is_zero() && *time <= LONGEST_TIMEOUT;
+    Some(duration(text)?).filter(is_in_range).ok_or("give a time above zero and of at most 30s")
+}
