@@ -3,9 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// What the built-in rules look up. The Helm chart grants access to exactly these.
+/// What the built-in rules look up, less the ReplicaSets and PodTemplates that a `workloadRef` may
+/// name, which are many and rarely used. The Helm chart grants access to exactly these.
 pub const DEFAULT_KINDS: &[&str] = &[
     "ConfigMap/argocd-cm",
+    "LimitRange",
     "Namespace",
     "Service",
     "DaemonSet.apps",
