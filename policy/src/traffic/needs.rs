@@ -2,10 +2,9 @@
 
 use super::patch;
 use crate::api::validate::{Reference, Target};
+use crate::model::autoscaler::Autoscaler;
 use crate::model::rollout::Rollout;
 use crate::model::{Kind, Namespace, Node, Object};
-
-const AUTOSCALERS: [Kind; 2] = [Kind::HPA, Kind::SCALED_OBJECT];
 
 pub(super) fn of(subject: Object) -> Vec<Reference> {
     let namespace = subject.namespace();
@@ -17,7 +16,7 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
     let mut needs = Vec::new();
     if let Some(rollout) = Rollout::of(subject) {
         needs.push(referring_to(Kind::REPLICA_SET, &itself));
-        needs.extend(AUTOSCALERS.map(|kind| referring_to(kind, &itself)));
+        needs.extend(Autoscaler::KINDS.map(|kind| referring_to(kind, &itself)));
         needs.extend(
             subject.at("status.canary.currentExperiment").text().map(|name| named(Kind::EXPERIMENT, name)),
         );
@@ -27,7 +26,7 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
         let name = subject.at("spec.targetRef.name").str().unwrap_or_default();
         needs.extend([name, &format!("{name}-primary")].map(|name| named(Kind::DEPLOYMENT, name)));
         let workload = target(Kind::DEPLOYMENT, namespace, Some(name));
-        needs.extend(AUTOSCALERS.map(|kind| referring_to(kind, &workload)));
+        needs.extend(Autoscaler::KINDS.map(|kind| referring_to(kind, &workload)));
     } else if subject.is(Kind::DEPLOYMENT) {
         let name = subject.name();
         needs.extend(

@@ -75,9 +75,9 @@ impl Reason {
         let pods = |count| counted(count, "pod");
         let returning = |what| match strategy.dynamic_stable_scale {
             true => format!(
-                "{what}, and traffic returns as stable grows: it has {} of {}",
-                stable.available,
-                pods(replicas)
+                "{what}, and traffic returns as stable can take it: {} for {}",
+                counted(stable.available, "available pod"),
+                counted(replicas, "replica")
             ),
             false => format!("{what}, so all traffic belongs to stable"),
         };

@@ -97,6 +97,7 @@ fn share_of_pods(strategy: &Strategy, state: &State) -> Split {
 
 fn unrouted_reason(strategy: &Strategy, state: &State) -> Reason {
     match state.revision {
+        Revision::Stable | Revision::Reverted if state.older.wanted > 0 => Reason::RollingBack,
         Revision::Stable | Revision::Reverted => Reason::Settled,
         _ if state.aborted => Reason::Aborting,
         _ if state.promote_full => Reason::PromotingFully,

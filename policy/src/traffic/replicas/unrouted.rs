@@ -46,9 +46,9 @@ pub(super) fn next(strategy: &Strategy, state: &State) -> Counts {
     stable.grow(&mut room);
     canary.grow(&mut room);
     match () {
-        _ if !updating => return Counts { canary: 0, stable: bounded(stable.size.min(stable.goal)) },
         // Older revisions give up their pods first.
         _ if state.older.wanted > 0 => {}
+        _ if !updating => return Counts { canary: 0, stable: bounded(stable.size.min(stable.goal)) },
         _ if canary.goal >= canary.before => limits.drain(&mut stable, &mut canary),
         _ => limits.drain(&mut canary, &mut stable),
     }

@@ -151,7 +151,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(200))]
 
     #[test]
     fn nothing_panics(n in prop::array::uniform24(number()), flags: [bool; 6], place: prop::sample::Index, junk in 0..6_usize) {

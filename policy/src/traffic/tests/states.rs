@@ -144,6 +144,14 @@ fn with_no_router_pods_move_within_surge_and_unavailability() {
 }
 
 #[test]
+fn with_no_router_a_rollback_drains_the_abandoned_pods_before_stable() {
+    let back = || json!({"currentPodHash": "old"});
+    assert_answer(10, none(), back(), [5, 5, 5, 5], (0, 0, 8, "rolling-back"));
+    assert_answer(4, none(), back(), [5, 5, 1, 1], (0, 0, 5, "rolling-back"));
+    assert_answer(4, none(), back(), [5, 5, 0, 0], (0, 0, 4, "stable"));
+}
+
+#[test]
 fn a_running_experiment_takes_from_stable_and_never_more_than_it_has() {
     let shares = |weight: u32, phase: &str| {
         let templates = json!([{"name": "a", "weight": 15}, {"name": "b", "weight": 15}, {"name": "c"}]);
