@@ -70,7 +70,7 @@ func TestCheckFindsAFault(t *testing.T) {
 	}
 }
 
-func TestProgressCarriesItsStateToTheDeadline(t *testing.T) {
+func TestProgressCarriesItsState(t *testing.T) {
 	deployment := rollguard.JSON(`{"apiVersion": "apps/v1", "kind": "Deployment",
 		"metadata": {"name": "web", "annotations": {"deployment.kubernetes.io/revision": "2"}},
 		"spec": {"replicas": 2, "progressDeadlineSeconds": 60}, "status": {"replicas": 2, "updatedReplicas": 2}}`)
