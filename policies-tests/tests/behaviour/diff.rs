@@ -145,6 +145,16 @@ fn without_a_schema_list_keys_come_from_managed_fields() {
 }
 
 #[test]
+fn what_a_template_leaves_blank_is_no_drift() {
+    let pod = |secrets: Value, arguments: Value| {
+        let spec = json!({"imagePullSecrets": secrets, "containers": [{"name": "app", "args": arguments}]});
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "shop"}, "spec": spec})
+    };
+    let found = result(&pod(json!([{"name": ""}]), json!([null])), &pod(json!([{}]), json!([""])), "");
+    assert_eq!(found["changes"], json!([]));
+}
+
+#[test]
 fn long_text_is_compared_by_line_and_stays_text() {
     let file = |middle: &str| {
         config_map(json!({"app.conf": format!("{}{middle}\n{}", "a\n".repeat(20), "z\n".repeat(20))}))

@@ -15,6 +15,16 @@ pub(super) fn complete(name: &str, old: &Value, new: &mut Value) {
             let step = i64::from(old.at("/spec/template") != new.at("/spec/template"));
             new.set(TEMPLATE_GENERATION, generation.map(|number| number.saturating_add(step).to_string()));
         }
+        "apps.v1.StatefulSet" => {
+            // Where its feature gate is on, this has a default. Where it is off, it is dropped.
+            let rolling = "/spec/updateStrategy/rollingUpdate";
+            let limit = format!("{rolling}/maxUnavailable");
+            if !old.at(rolling).is_null() && old.at(&limit).is_null() {
+                new.remove(&limit);
+            } else if !old.at(&limit).is_null() && !new.at(rolling).is_null() {
+                new.fill(&limit, 1);
+            }
+        }
         "certificates.v1.CertificateSigningRequest" => new.set("/spec", old["spec"].clone()),
         "core.v1.Namespace" => new.set("/spec/finalizers", old.at("/spec/finalizers").clone()),
         "core.v1.PersistentVolumeClaim" => {

@@ -1,5 +1,7 @@
 //! Client-side apply: a three-way merge with the manifest that was last applied.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::field_set::{counterparts, item_steps};
@@ -32,6 +34,7 @@ pub(super) fn merge(live: &Value, last: &Value, manifest: &Value, schema: Schema
         }
         Value::Array(sent) if schema.is_native() && schema.list_type() != ListType::Atomic => {
             let old = live.items();
+            let sent = &fold_repeats(sent, old, schema);
             let (old_in_last, sent_in_last) =
                 (counterparts(old, last.items(), schema), counterparts(sent, last.items(), schema));
             let order = interleave(&item_steps(old, schema), &item_steps(sent, schema));
@@ -48,4 +51,22 @@ pub(super) fn merge(live: &Value, last: &Value, manifest: &Value, schema: Schema
         }
         _ => manifest.clone(),
     }
+}
+
+/// A patch merges items that share a key into one, unless the list is new or has the repeat already.
+fn fold_repeats(sent: &[Value], live: &[Value], list: Schema) -> Vec<Value> {
+    let mut counts = BTreeMap::new();
+    for step in item_steps(live, list) {
+        *counts.entry(step).or_insert(0_usize) += 1;
+    }
+    let (mut folded, mut first) = (Vec::new(), BTreeMap::new());
+    for (step, item) in item_steps(sent, list).into_iter().zip(sent) {
+        let stays_apart = live.is_empty() || counts.get(&step) > Some(&1);
+        let position = *first.entry(step).or_insert(folded.len());
+        match folded.get_mut(position).filter(|_| !stays_apart) {
+            Some(earlier) => *earlier = merge(earlier, &Value::Null, item, list.item()),
+            None => folded.push(item.clone()),
+        }
+    }
+    folded
 }

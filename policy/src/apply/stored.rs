@@ -15,41 +15,57 @@ pub(super) fn normalise(value: &mut Value, schema: Schema) {
         _ if matches!(schema, Schema::Unknown) => {}
         Value::Array(items) => {
             let item_schema = schema.item();
-            items.iter_mut().for_each(|item| normalise(item, item_schema));
+            items.iter_mut().for_each(|item| normalise_element(item, item_schema));
         }
         Value::Object(map) => match schema.native_struct() {
             Some(name) => {
-                native_struct(map, schema);
+                native_struct(map, schema, name);
                 defaults::fill(name, value);
             }
-            None if schema.is_native() => native_map(map, schema),
+            None if schema.is_native() => {
+                let values = schema.field("");
+                map.values_mut().for_each(|value| normalise_element(value, values));
+            }
             None => custom_map(map, schema),
         },
         _ => respell(value, schema),
     }
 }
 
+/// In a Go slice or map, `null` is the zero of the element's type.
+fn normalise_element(value: &mut Value, schema: Schema) {
+    if value.is_null() && schema.is_native() {
+        *value = match schema.format() {
+            Some(Format::Quantity) => "0".into(),
+            _ if schema.native_struct().is_some() => Map::new().into(),
+            _ => "".into(),
+        };
+    }
+    normalise(value, schema);
+}
+
 /// Go keeps no `null`, no empty list or map, and no zero in a field that is not a pointer.
-fn native_struct(map: &mut Map<String, Value>, schema: Schema) {
+fn native_struct(map: &mut Map<String, Value>, schema: Schema, name: &str) {
     map.retain(|key, value| {
         let field = schema.field(key);
         normalise(value, field);
-        let is_struct = value.is_object() && (field.native_struct().is_some() || !field.is_native());
-        (is_struct || !is_empty(value)) && !(field.omits_zero() && is_zero(value))
+        let is_struct = field.native_struct().is_some();
+        if let Value::Object(resources) = value
+            && !is_struct
+            && name.starts_with("core.")
+            && field.field("").format() == Some(Format::Quantity)
+        {
+            resources.values_mut().for_each(round_to_milli);
+        }
+        let is_dropped = if is_struct || field.is_raw_json() { value.is_null() } else { is_empty(value) };
+        !(is_dropped || (field.omits_zero() && is_zero(value)))
     });
     add_defaults(map, schema);
 }
 
-fn native_map(map: &mut Map<String, Value>, schema: Schema) {
-    let values = schema.field("");
-    for value in map.values_mut() {
-        if value.is_null() {
-            *value = if values.format() == Some(Format::Quantity) { "0" } else { "" }.into();
-        }
-        match Quantity::from_json(value).filter(|_| values.format() == Some(Format::Quantity)) {
-            Some(quantity) => *value = quantity.rounded_to_milli().to_string().into(),
-            None => normalise(value, values),
-        }
+fn round_to_milli(value: &mut Value) {
+    if let Some(quantity) = Quantity::from_json(value) {
+        *value = quantity.rounded_to_milli().to_string().into();
     }
 }
 

@@ -73,6 +73,10 @@ impl<'a> Type<'a> {
         fields.filter_map(|(key, node)| Some((key, Self::nested(node).default()?))).collect()
     }
 
+    pub(super) fn required(self) -> Vec<&'a str> {
+        self.node.get("required").items().filter_map(Node::str).collect()
+    }
+
     pub(super) fn validations(self) -> impl Iterator<Item = Node<'a>> {
         self.node.get("x-kubernetes-validations").items()
     }

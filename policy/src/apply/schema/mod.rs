@@ -148,6 +148,15 @@ impl<'a> Schema<'a> {
         }
     }
 
+    /// The fields that this struct must have.
+    pub fn required(self) -> Vec<&'a str> {
+        match self {
+            Self::BuiltIn(built_in) => built_in.required(),
+            Self::Custom(custom) => custom.required(),
+            Self::Inferred(_) | Self::Unknown => Vec::new(),
+        }
+    }
+
     /// The CEL rules that compare this value with its old self, each with its message.
     pub fn transition_rules(self) -> Vec<(&'a str, Option<&'a str>)> {
         match self {
@@ -168,6 +177,11 @@ impl<'a> Schema<'a> {
             Self::BuiltIn(built_in) if built_in.is_native => built_in.struct_name(),
             _ => None,
         }
+    }
+
+    /// Whether this is a field of a Go struct that holds JSON as it came.
+    pub fn is_raw_json(self) -> bool {
+        matches!(self, Self::BuiltIn(built_in) if built_in.is_untyped())
     }
 
     pub fn format(self) -> Option<Format> {

@@ -22,8 +22,11 @@ const TABLE: &str = include_str!("built_in.tsv");
 
 pub(super) const FROZEN: char = 'f';
 pub(super) const NULLABLE: char = 'n';
+const REQUIRED: char = 'q';
 pub(super) const RETAINS_KEYS: char = 'r';
 pub(super) const STATUS: char = 's';
+/// The default counts in a list's key, and is not stored.
+const UNWRITTEN: char = 'u';
 pub(super) const OMITS_ZERO: char = 'z';
 
 /// One column of the table, or a part of its type.
@@ -59,9 +62,7 @@ impl Type {
     }
 
     fn from_column(column: &'static str, in_native: bool) -> Self {
-        let mut parts = column.splitn(4, ' ').skip(1);
-        let mut next = || parts.next().unwrap_or_default();
-        let (expression, flags, default) = (next(), next(), next());
+        let [_, expression, flags, default] = split_column(column);
         Self { flags, default, ..Self::new(expression, in_native) }
     }
 
@@ -121,16 +122,27 @@ impl Type {
     }
 
     pub(super) fn defaults(self) -> Vec<(&'static str, Value)> {
-        let default_of = |column: &'static str| {
-            let mut parts = column.splitn(4, ' ');
-            Some((parts.next()?, parse_default(parts.nth(2)?)?))
-        };
-        self.columns.unwrap_or_default().split('\t').filter_map(default_of).collect()
+        let written = self.columns().filter(|[_, _, flags, _]| !flags.contains(UNWRITTEN));
+        written.filter_map(|[key, .., default]| Some((key, parse_default(default)?))).collect()
+    }
+
+    pub(super) fn required(self) -> Vec<&'static str> {
+        self.columns().filter(|[_, _, flags, _]| flags.contains(REQUIRED)).map(|[key, ..]| key).collect()
+    }
+
+    fn columns(self) -> impl Iterator<Item = [&'static str; 4]> {
+        self.columns.unwrap_or_default().split('\t').map(split_column)
     }
 
     fn name(self) -> &'static str {
         self.expression.trim_start_matches('!')
     }
+}
+
+/// The key, type, flags and default.
+fn split_column(column: &str) -> [&str; 4] {
+    let mut parts = column.splitn(4, ' ');
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
 }
 
 fn parse_default(json: &str) -> Option<Value> {

@@ -24,6 +24,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if update.old("/immutable") != true {
         return;
     }
+    update.forbid_empty_map(cx, if subject.is(Kind::SECRET) { "/data" } else { "/binaryData" });
     for field in ["binaryData", "data", "immutable"] {
         update.forbid_other_changes(
             cx,

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -73,9 +75,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             }
         }
         ("", "ResourceQuota") => {
-            let sort = |scopes: &mut Value| scopes.items_mut("").sort_by(|a, b| a.as_str().cmp(&b.as_str()));
-            update.forbid_other_changes(cx, "/spec/scopes", &sort, "`spec.scopes` cannot change", RECREATE);
+            let as_set = |scopes: &mut Value| {
+                let names: BTreeSet<_> = scopes.items().iter().filter_map(Value::as_str).collect();
+                *scopes = names.into_iter().collect();
+            };
+            update.forbid_other_changes(cx, "/spec/scopes", &as_set, "`spec.scopes` cannot change", RECREATE);
         }
+        ("storage.k8s.io", "StorageClass") => update.forbid_empty_map(cx, "/parameters"),
         // A range of the other family may be added.
         ("networking.k8s.io", "ServiceCIDR")
             if !update.next("/spec/cidrs").items().starts_with(update.old("/spec/cidrs").items()) =>

@@ -1,7 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::pending::MOST_FINDINGS;
 use super::prelude::*;
 use crate::apply::field_set::{counterparts, item_steps};
+use crate::apply::json::is_empty;
 use crate::apply::managers::Method;
 use crate::apply::place::Place;
 use crate::model::quantity::Quantity;
@@ -26,13 +28,16 @@ strategy: {type: Recreate}
     check,
 };
 
+const GATEWAY: Kind = Kind::new("gateway.networking.k8s.io", "Gateway");
+const PROBE_HANDLERS: &[&str] = &["exec", "grpc", "httpGet", "tcpSocket"];
+
 /// Structs that may have only one of these fields; with none listed, of any but `name`.
 const ONE_OF: &[(&str, &[&str])] = &[
     ("admissionregistration.v1.WebhookClientConfig", &["service", "url"]),
     ("core.v1.EnvVar", &["value", "valueFrom"]),
     ("core.v1.EnvVarSource", &[]),
     ("core.v1.LifecycleHandler", &[]),
-    ("core.v1.Probe", &["exec", "grpc", "httpGet", "tcpSocket"]),
+    ("core.v1.Probe", PROBE_HANDLERS),
     ("core.v1.Volume", &[]),
     ("core.v1.VolumeMount", &["subPath", "subPathExpr"]),
     ("networking.v1.IngressBackend", &[]),
@@ -53,23 +58,27 @@ type Clash<'p> = (Place<'p>, String);
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else { return };
     let prediction = &update.prediction;
-    if !update.place("").schema.is_native() || prediction.old == prediction.new {
+    if prediction.old == prediction.new {
         return;
     }
     update.walk(&prediction.new, &prediction.manifest, &mut |value, sent, place| {
         let clashes = match place.schema.native_struct() {
+            // Go writes some structs even when nothing is left in them.
+            _ if !value.is_object() || is_empty(value) => Vec::new(),
+            _ if sent.is_null() => remnant(value, update.old(&place.pointer), place).into_iter().collect(),
             Some("core.v1.Container" | "core.v1.ServiceSpec") => port_names(value, sent, place),
             Some("core.v1.PodSpec") => {
                 mounts(value, sent, place, update.next("/spec/volumeClaimTemplates").items())
             }
             Some("core.v1.ResourceRequirements") => limits(value, sent, place),
             Some(name) => alternatives(name, value, sent, place),
+            None if subject.kind() == GATEWAY && place.pointer == "/spec" => listeners(value, sent, place),
             None => Vec::new(),
         };
-        for (leftover, clash) in clashes {
+        for (leftover, clash) in clashes.into_iter().take(MOST_FINDINGS) {
             report(&update, cx, &leftover, &clash);
         }
-        !sent.is_null()
+        !sent.is_null() || value != update.old(&place.pointer)
     });
 }
 
@@ -88,6 +97,18 @@ fn report<'a>(update: &Update<'a>, cx: &mut Context<'a>, leftover: &Place, clash
     } else {
         update.refuse(cx, at, &problem, help).label(format!("it is owned by {}", quoted_list(owners)));
     }
+}
+
+/// A struct that the manifest dropped, of which the apply removes only a part that it needs.
+fn remnant<'p>(value: &Value, old: &Value, place: &Place<'p>) -> Option<Clash<'p>> {
+    let is_lost =
+        |key: &str| !old[key].is_null() && (value[key].is_null() || (value[key] == "" && old[key] != ""));
+    let is_probe = place.schema.native_struct() == Some("core.v1.Probe");
+    let handlers =
+        if is_probe && PROBE_HANDLERS.iter().all(|key| value[key].is_null()) { PROBE_HANDLERS } else { &[] };
+    let needed =
+        place.schema.required().into_iter().chain(handlers.iter().copied()).find(|key| is_lost(key))?;
+    Some((place.clone(), format!("loses `{needed}`, which it needs")))
 }
 
 fn alternatives<'p>(name: &str, value: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'p>> {
@@ -124,6 +145,14 @@ fn port_names<'p>(value: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'
         _ => has_unnamed.then(|| (place, "makes several ports, of which each needs a name".to_owned())),
     };
     unsent_items(value, sent, place, "ports").into_iter().filter_map(clash).collect()
+}
+
+fn listeners<'p>(spec: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'p>> {
+    let address = |listener: &Value| ["port", "protocol", "hostname"].map(|key| listener[key].to_string());
+    let taken: BTreeSet<_> = sent["listeners"].items().iter().map(address).collect();
+    let unsent = unsent_items(spec, sent, place, "listeners").into_iter();
+    let clashing = unsent.filter(|(listener, _)| taken.contains(&address(listener)));
+    clashing.map(|(_, place)| (place, "has the port, protocol and hostname of another".to_owned())).collect()
 }
 
 /// `claims` are a StatefulSet's claim templates, which count as volumes.

@@ -8,12 +8,12 @@ pub(crate) use pending::Shared;
 use crate::model::Kind;
 
 family! {
-    duplicate_key,
     immutable_data,
     immutable_field,
     immutable_selector,
     job,
     leftover_field,
+    list_key,
     metadata,
     null_field,
     pod,

@@ -1,8 +1,9 @@
 //! The update that is about to be sent: what it changes, and how to report its refusal.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::apply::changes::{self, Difference};
 use crate::apply::field_set::{counterparts, item_steps};
@@ -20,6 +21,8 @@ use crate::rules::report::Report;
 const LONGEST_QUOTED: usize = 60;
 /// More places than this do not help a reader.
 const MOST_RELATED: usize = 4;
+/// A walk ends after this many findings, since to locate each takes a search of the manifest.
+pub(super) const MOST_FINDINGS: usize = 100;
 
 /// The prediction, made by the first rule that needs it.
 #[derive(Default)]
@@ -31,6 +34,7 @@ pub(super) struct Update<'a> {
     pub live: Object<'a>,
     pub prediction: Rc<Prediction>,
     schema: KindSchema<'a>,
+    located: Cell<usize>,
 }
 
 /// Looks at a value, the value that corresponds to it in another version (or `null`), and their
@@ -44,7 +48,7 @@ impl<'a> Update<'a> {
         let schema = KindSchema::of(subject, live, &cx.related(Kind::CRD));
         let predict = || Rc::new(Prediction::new(subject, live, &schema, cx.settings.field_manager));
         let prediction = Rc::clone(cx.update.0.get_or_insert_with(predict));
-        Some(Self { subject, live, prediction, schema })
+        Some(Self { subject, live, prediction, schema, located: Cell::new(0) })
     }
 
     /// The live value at `pointer`, or `null`.
@@ -96,6 +100,19 @@ impl<'a> Update<'a> {
             .fold(report, |report, other| report.related(self.locate_difference(other), self.label(other)));
     }
 
+    /// Reports `{}` in a fixed field that has no value, where the server tells the two apart.
+    pub fn forbid_empty_map(&self, cx: &mut Context<'a>, pointer: &str) {
+        let is_sent_empty = self.prediction.manifest.at(pointer).as_object().is_some_and(Map::is_empty);
+        if is_sent_empty && self.old(pointer).is_null() && self.next(pointer).is_null() {
+            let problem = format!(
+                "`{}` cannot change, and `{{}}` is not the same as nothing here",
+                self.place(pointer).name
+            );
+            let field = self.locate(pointer);
+            self.refuse(cx, field, &problem, "leave the field out").fix_by_removing(field);
+        }
+    }
+
     /// Reports that the update will be refused for `problem`.
     pub fn refuse<'c>(&self, cx: &'c mut Context<'a>, at: Node, problem: &str, help: &str) -> Report<'c> {
         cx.report(at, format!("{problem}, so the API server will refuse to update {}", self.subject), help)
@@ -103,6 +120,7 @@ impl<'a> Update<'a> {
 
     /// The manifest's field for `pointer` into the new object, or the nearest that it has.
     pub fn locate(&self, pointer: &str) -> Node<'a> {
+        self.located.update(|count| count + 1);
         let (mut node, mut value, mut schema) =
             (self.subject.root(), &self.prediction.new, self.schema.root());
         for key in pointer.split('/').skip(1).map(unescape_key) {
@@ -128,7 +146,9 @@ impl<'a> Update<'a> {
 
     /// Visits `value`, which is a whole version of the object, and everything in it, beside `other`.
     pub fn walk(&self, value: &Value, other: &Value, visit: &mut Visit) {
-        walk(value, other, &self.place(""), visit);
+        walk(value, other, &self.place(""), &mut |value, other, place| {
+            self.located.get() < MOST_FINDINGS && visit(value, other, place)
+        });
     }
 
     fn locate_difference(&self, difference: &Difference) -> Node<'a> {

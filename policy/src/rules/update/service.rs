@@ -34,7 +34,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         && !old["clusterIP"].is_null()
     {
         update.forbid_change(cx, "/spec/clusterIP", NEW_SERVICE);
-    } else if let Some((field, problem, help)) = address_fault(old, new) {
+    } else if let Some((field, problem, help)) = address_fault(old, update.prediction.merged.at("/spec"), new)
+    {
         update.refuse(cx, update.locate(field), problem, help);
     }
     if is_load_balancer(old) && is_load_balancer(new) {
@@ -61,10 +62,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 }
 
 /// The field at fault, the problem and the help, when the primary address itself is unchanged.
-fn address_fault(old: &Value, new: &Value) -> Option<(&'static str, &'static str, &'static str)> {
+fn address_fault(
+    old: &Value,
+    merged: &Value,
+    new: &Value,
+) -> Option<(&'static str, &'static str, &'static str)> {
     let (addresses, families) = (new["clusterIPs"].items(), new["ipFamilies"].items());
     let is_single_stack = new["ipFamilyPolicy"] == "SingleStack";
-    let is_cut = |field: &str| new[field].items().len() < old[field].items().len();
+    let is_cut = |field: &str| (1..old[field].items().len()).contains(&merged[field].items().len());
     let is_other_family = |(ip, family): (&Value, &Value)| ip_family(ip).is_some_and(|own| family != own);
     Some(if !has_cluster_ip(new) {
         return None;

@@ -1,0 +1,76 @@
+use std::collections::BTreeSet;
+
+use super::prelude::*;
+use crate::apply::field_set::item_steps;
+use crate::apply::managers::Method;
+use crate::apply::schema::ListType;
+
+pub(super) const RULE: Rule = Rule {
+    id: "update/list-key",
+    severity: Severity::Error,
+    summary: "An apply cannot tell the items of a list apart",
+    why: "Server-side apply tells environment variables, ports and the like apart by a key, and refuses a \
+          manifest that repeats one, or any apply to a list with an item that has none. \
+          Client-side apply lets a repeat through, so it shows up when a tool is \
+          switched over.",
+    bad: "
+env:
+  - {name: LEVEL, value: info}
+  - {name: LEVEL, value: debug}
+",
+    good: "
+env:
+  - {name: LEVEL, value: debug}
+",
+    subjects: &[],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let Some(update) = Update::of(subject, cx) else { return };
+    let prediction = &update.prediction;
+    let is_server_side = match prediction.managers.method {
+        Method::ServerSide => true,
+        Method::Unknown => cx.settings.field_manager.is_some(),
+        Method::ClientSide | Method::Replace => false,
+    };
+    if is_server_side {
+        repeated_keys(&update, cx);
+        missing_keys(
+            &update,
+            cx,
+            &prediction.old,
+            "remove the item from the live object with `kubectl edit`",
+        );
+    }
+    if is_server_side
+        || (prediction.managers.method == Method::ClientSide && update.place("").schema.is_native())
+    {
+        missing_keys(&update, cx, &prediction.manifest, "give the item its key");
+    }
+}
+
+fn missing_keys<'a>(update: &Update<'a>, cx: &mut Context<'a>, object: &Value, help: &str) {
+    update.walk(object, &Value::Null, &mut |value, _, place| {
+        if value.is_array() && item_steps(value.items(), place.schema).iter().any(|step| step == "k:{}") {
+            let problem = format!("an item of `{}` has no key", place.name);
+            update.refuse(cx, update.locate(&place.pointer), &problem, help);
+        }
+        true
+    });
+}
+
+fn repeated_keys<'a>(update: &Update<'a>, cx: &mut Context<'a>) {
+    update.walk(&update.prediction.manifest, &Value::Null, &mut |value, _, place| {
+        if value.is_array() && place.schema.list_type() != ListType::Atomic {
+            let steps = item_steps(value.items(), place.schema);
+            let mut seen = BTreeSet::new();
+            if let Some(index) = steps.iter().position(|step| !seen.insert(step)) {
+                let item = place.item(value, index, &steps[index]);
+                let problem = format!("`{}` repeats an earlier item", item.name);
+                update.refuse(cx, update.subject.root(), &problem, "keep one of the two").path(item.pointer);
+            }
+        }
+        true
+    });
+}
