@@ -83,10 +83,10 @@ fn add_live_entries(
     while done < entries.len() {
         let targets =
             entries[done..].iter().flat_map(|entry| &entry.references).map(|reference| &reference.target);
-        let is_new = |Target { group, kind, namespace, name }: &Target| {
+        let is_new = |Target { group, kind, namespace, name }: &&Target| {
             asked.insert((group.clone(), kind.clone(), namespace.clone(), name.clone()))
         };
-        let targets: Vec<_> = targets.cloned().filter(is_new).collect();
+        let targets: Vec<_> = targets.filter(is_new).cloned().collect();
         done = entries.len();
 
         let mut fetched = live.fetch_if_possible(&targets)?;

@@ -96,13 +96,13 @@ impl fmt::Display for Manifest {
 /// Adds the file and line to the error of a call about `subject`, which was also given `others`.
 pub fn blame(error: rollguard::Error, subject: &Manifest, others: &[Arc<Manifest>]) -> anyhow::Error {
     let (culprit, pointer) = match &error {
-        rollguard::Error::InvalidInput(rollguard::InvalidInput { object: Some(id), path, .. }) => {
+        rollguard::Error::InvalidInput(input) if let Some(id) = &input.object => {
             let is_named = |manifest: &&Manifest| {
                 let ObjectId { kind, name, namespace, .. } = &manifest.id;
                 *kind == id.kind && *name == id.name && (namespace.is_none() || *namespace == id.namespace)
             };
             let mut candidates = std::iter::once(subject).chain(others.iter().map(Arc::as_ref));
-            candidates.find(is_named).map_or((subject, ""), |culprit| (culprit, path))
+            candidates.find(is_named).map_or((subject, ""), |culprit| (culprit, &input.path))
         }
         _ => (subject, ""),
     };

@@ -10,6 +10,7 @@ use wasmtime::component::Component;
 use super::cache::Entry;
 use crate::Error;
 use crate::runtime::codegen;
+use crate::runtime::limits::affordable_bounds;
 
 /// Room for a policy that carries a JavaScript or Python interpreter, several times over.
 const MOST_FILE_BYTES: usize = 256 << 20;
@@ -19,7 +20,7 @@ pub(super) fn component(path: &Path, cache: Option<&Path>) -> Result<Component, 
     if let Some(fault) = plain_fault(&wasm) {
         return Err(Error::Load(fault));
     }
-    let engine = Engine::new(&codegen::config()).map_err(Error::load)?;
+    let engine = Engine::new(&codegen::config(affordable_bounds())).map_err(Error::load)?;
     let entry = cache.and_then(|folder| Entry::find(folder, &engine, &wasm));
     if let Some(component) = entry.as_ref().and_then(|entry| entry.load(&engine)) {
         return Ok(component);

@@ -10,7 +10,7 @@ use crate::InvalidInput;
 pub enum Error {
     /// The policy could not use its arguments.
     #[error("{}", .0.message)]
-    InvalidInput(InvalidInput),
+    InvalidInput(Box<InvalidInput>),
 
     /// The call ran for longer than [`Limits::time`](crate::Limits::time), which is given.
     #[error("the policy did not answer within {0:?}")]
@@ -31,7 +31,7 @@ pub enum Error {
 
 impl From<InvalidInput> for Error {
     fn from(input: InvalidInput) -> Self {
-        Self::InvalidInput(input)
+        Self::InvalidInput(Box::new(input))
     }
 }
 

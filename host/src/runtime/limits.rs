@@ -6,6 +6,7 @@ use std::time::Duration;
 use wasmtime::{Engine, ResourceLimiter, Store, Trap};
 
 use super::Error;
+use super::codegen::Bounds;
 
 /// How often running calls are checked against their deadlines.
 const TICK: Duration = Duration::from_millis(10);
@@ -66,6 +67,23 @@ impl Limits {
             Error::Trap(failure.root_cause().to_string())
         }
     }
+}
+
+/// Under `ulimit -v` there is no room for gigabytes of guard pages.
+pub(crate) fn affordable_bounds() -> Bounds {
+    #[cfg(target_os = "linux")]
+    {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: the call only writes to `limit`.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::getrlimit(libc::RLIMIT_AS, &raw mut limit)
+        };
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            return Bounds::Checked;
+        }
+    }
+    Bounds::Guarded
 }
 
 /// Advances the engine's clock for as long as the engine lives.

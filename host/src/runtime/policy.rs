@@ -7,10 +7,12 @@ use wasmtime::component::{Component, Linker};
 use wasmtime::{Engine, PoolingAllocationConfig, Store};
 
 use super::bindings::{Policy as World, PolicyPre};
-use super::limits::{MOST_TABLE_ENTRIES, MemoryBudget, start_clock};
+use super::codegen::Bounds;
+use super::limits::{MOST_TABLE_ENTRIES, MemoryBudget, affordable_bounds, start_clock};
 use super::{Error, Limits, codegen};
 
-static NATIVE_CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/policy.cwasm"));
+static GUARDED_CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guarded.cwasm"));
+static CHECKED_CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/checked.cwasm"));
 
 /// Memory that a pooled sandbox keeps mapped between uses, to spare the next one its page faults.
 const RESIDENT_BYTES: usize = 2 << 20;
@@ -98,8 +100,9 @@ impl fmt::Debug for Policy {
 }
 
 fn load(limits: Limits) -> wasmtime::Result<PolicyPre<MemoryBudget>> {
-    let mut config = codegen::config();
-    if let Some(sandboxes) = limits.sandboxes {
+    let bounds = affordable_bounds();
+    let mut config = codegen::config(bounds);
+    if let (Some(sandboxes), Bounds::Guarded) = (limits.sandboxes, bounds) {
         let mut pool = PoolingAllocationConfig::new();
         pool.total_component_instances(sandboxes).total_core_instances(sandboxes);
         pool.total_memories(sandboxes).total_tables(sandboxes).table_elements(MOST_TABLE_ENTRIES);
@@ -108,8 +111,9 @@ fn load(limits: Limits) -> wasmtime::Result<PolicyPre<MemoryBudget>> {
         config.allocation_strategy(pool);
     }
     let engine = Engine::new(&config)?;
+    let code = if bounds == Bounds::Guarded { GUARDED_CODE } else { CHECKED_CODE };
     // SAFETY: the build script made these bytes with this version of wasmtime.
     #[allow(unsafe_code)]
-    let component = unsafe { Component::deserialize(&engine, NATIVE_CODE) }?;
+    let component = unsafe { Component::deserialize(&engine, code) }?;
     PolicyPre::new(Linker::new(&engine).instantiate_pre(&component)?)
 }

@@ -176,8 +176,9 @@ impl Builder {
 
     /// Whether the next value is the key of a map entry.
     pub fn expects_key(&self) -> bool {
-        let is_at_key =
-            |open: &Open| open.shape == Shape::Map && (self.pending.len() - open.first_child) % 2 == 0;
+        let is_at_key = |open: &Open| {
+            open.shape == Shape::Map && (self.pending.len() - open.first_child).is_multiple_of(2)
+        };
         self.open.last().is_some_and(is_at_key)
     }
 
