@@ -17,3 +17,4 @@ mod routers;
 mod rules;
 mod serve;
 mod traffic;
+mod wrong_types;

@@ -6,17 +6,17 @@ use policies_tests::samples::{blue_green, in_namespace, service};
 /// What became of the Rollouts' references to the Service `web`.
 #[derive(Debug, PartialEq)]
 enum Resolved {
-    ToMatching,
-    ToOther,
-    ToNothing,
+    Matching,
+    Other,
+    Nothing,
 }
 
 fn resolve(files: &[(&str, &str)], args: &str) -> Resolved {
     let run = Sandbox::with(files).run(&format!("check {args} --format json"));
     match (run.code, run.findings().iter().any(|finding| finding["rule"] == "reference/not-found")) {
-        (0, false) => Resolved::ToMatching,
-        (0, true) => Resolved::ToNothing,
-        (1, false) => Resolved::ToOther,
+        (0, false) => Resolved::Matching,
+        (0, true) => Resolved::Nothing,
+        (1, false) => Resolved::Other,
         _ => panic!("{run:#?}"),
     }
 }
@@ -25,18 +25,15 @@ fn resolve(files: &[(&str, &str)], args: &str) -> Resolved {
 fn the_nearest_object_wins() {
     let (rollout, right, wrong) = (blue_green("a"), service("a"), service("b"));
     let together = format!("{rollout}---\n{right}");
-    assert_eq!(resolve(&[("p/r.yaml", &together), ("p/s.yaml", &wrong)], "."), Resolved::ToMatching);
+    assert_eq!(resolve(&[("p/r.yaml", &together), ("p/s.yaml", &wrong)], "."), Resolved::Matching);
     for (near, far) in
         [("p/x/s.yaml", "p/s.yaml"), ("p/x/s.yaml", "p/x/deep/s.yaml"), ("p/y/s.yaml", "q/s.yaml")]
     {
         assert_eq!(
             resolve(&[("p/x/r.yaml", &rollout), (near, &right), (far, &wrong)], "."),
-            Resolved::ToMatching
+            Resolved::Matching
         );
-        assert_eq!(
-            resolve(&[("p/x/r.yaml", &rollout), (near, &wrong), (far, &right)], "."),
-            Resolved::ToOther
-        );
+        assert_eq!(resolve(&[("p/x/r.yaml", &rollout), (near, &wrong), (far, &right)], "."), Resolved::Other);
     }
 }
 
@@ -48,28 +45,28 @@ fn environments_with_the_same_names_do_not_meet() {
         ("staging/rollout.yaml", &blue_green("b")),
         ("staging/service.yaml", &service("b")),
     ];
-    assert_eq!(resolve(&files, "."), Resolved::ToMatching);
-    assert_eq!(resolve(&files, "staging/service.yaml prod staging/rollout.yaml"), Resolved::ToMatching);
+    assert_eq!(resolve(&files, "."), Resolved::Matching);
+    assert_eq!(resolve(&files, "staging/service.yaml prod staging/rollout.yaml"), Resolved::Matching);
 }
 
 #[test]
 fn rivals_that_are_equally_near_are_not_guessed_between() {
     let files =
         [("base/r.yaml", &*blue_green("a")), ("x/s.yaml", &service("b")), ("y/s.yaml", &service("c"))];
-    assert_eq!(resolve(&files, "."), Resolved::ToNothing);
+    assert_eq!(resolve(&files, "."), Resolved::Nothing);
 }
 
 #[test]
 fn an_unstated_namespace_matches_any_until_the_flag_names_it() {
     let files = [("r.yaml", &*blue_green("a")), ("s.yaml", &in_namespace("shop", &service("a")))];
-    assert_eq!(resolve(&files, "."), Resolved::ToMatching);
-    assert_eq!(resolve(&files, ". --namespace shop"), Resolved::ToMatching);
-    assert_eq!(resolve(&files, ". --namespace other"), Resolved::ToNothing);
+    assert_eq!(resolve(&files, "."), Resolved::Matching);
+    assert_eq!(resolve(&files, ". --namespace shop"), Resolved::Matching);
+    assert_eq!(resolve(&files, ". --namespace other"), Resolved::Nothing);
 }
 
 #[test]
 fn live_objects_answer_only_what_the_input_does_not() {
     let files = [("r.yaml", &*blue_green("a")), ("s.yaml", &service("a")), ("live.yaml", &service("b"))];
-    assert_eq!(resolve(&files, "r.yaml --live live.yaml"), Resolved::ToOther);
-    assert_eq!(resolve(&files, "r.yaml s.yaml --live live.yaml"), Resolved::ToMatching);
+    assert_eq!(resolve(&files, "r.yaml --live live.yaml"), Resolved::Other);
+    assert_eq!(resolve(&files, "r.yaml s.yaml --live live.yaml"), Resolved::Matching);
 }

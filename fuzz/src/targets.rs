@@ -1,0 +1,153 @@
+//! What each target calls, and what must hold of the answer besides that nothing panics.
+
+use rollguard_policy::api::{Setting, drift, progress::Observation, validate::Request};
+use rollguard_policy::model::{duration, quantity::Quantity};
+use rollguard_policy::{apply, progress, traffic, validate};
+use serde_json::{Value, json};
+
+use crate::bundles::syntax::{self, limits::OBJECT_BYTES};
+
+pub enum Target {
+    /// Takes any text, and starts from these seeds.
+    Text(fn(&str), &'static [&'static str]),
+    /// Takes objects, and starts from the fixtures and cases.
+    Objects(fn(&Objects)),
+}
+
+pub const TARGETS: &[(&str, Target)] = &[
+    (
+        "reader",
+        Target::Text(
+            reader,
+            &["a: &x {b: [1, '2']}\nc:\n  - <<: *x\n    d: |\n      é\n---\n", r#"{"a": [1e3, "\n"]} {}"#],
+        ),
+    ),
+    (
+        "quantity",
+        Target::Text(
+            |text| _ = Quantity::parse(text).map(Quantity::rounded_to_milli),
+            &["1.5Gi", "100m", "12e6"],
+        ),
+    ),
+    ("duration", Target::Text(|text| _ = duration::seconds(text), &["1h30m", "-1.5s"])),
+    (
+        "managed-fields",
+        Target::Text(
+            managed_fields,
+            &[
+                r#"{"f:spec":{"f:ports":{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{}}},"v:1":{},"i:0":{}}}"#,
+            ],
+        ),
+    ),
+    ("validate", Target::Objects(check)),
+    ("traffic", Target::Objects(weights_and_plan)),
+    ("canary", Target::Objects(canary)),
+    ("progress", Target::Objects(watch)),
+    ("drift", Target::Objects(diff)),
+];
+
+pub struct Objects {
+    manifests: Vec<String>,
+    live: Vec<String>,
+}
+
+impl Objects {
+    pub fn new((manifests, live): (Vec<Value>, Vec<Value>)) -> Self {
+        let texts = |objects: Vec<Value>| objects.iter().map(Value::to_string).collect();
+        Self { manifests: texts(manifests), live: texts(live) }
+    }
+
+    /// Each manifest, with all the other objects.
+    fn subjects(&self) -> impl Iterator<Item = (&String, Vec<String>)> {
+        let others = |subject| {
+            self.manifests.iter().chain(&self.live).filter(|other| *other != subject).cloned().collect()
+        };
+        self.manifests.iter().map(move |subject| (subject, others(subject)))
+    }
+}
+
+fn reader(text: &str) {
+    let from_yaml = syntax::yaml::split(text).into_iter().map(|span| syntax::yaml::parse(&text[span]));
+    let from_json = syntax::json::split(text).0.into_iter().map(|span| syntax::json::parse(&text[span]));
+    for tree in from_yaml.chain(from_json).flatten() {
+        let Some(root) = tree.root().filter(|root| tree.json_bytes(*root) <= OBJECT_BYTES) else { continue };
+        serde_json::from_str::<serde::de::IgnoredAny>(&tree.to_json(root)).expect("the reader writes JSON");
+    }
+}
+
+fn managed_fields(text: &str) {
+    let Ok(fields) = serde_json::from_str::<Value>(text) else { return };
+    let mut service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [{"port": 81}]}});
+    let desired = service.to_string();
+    service["spec"]["ports"][0] = json!({"port": 80, "protocol": "TCP"});
+    service["metadata"]["managedFields"] =
+        json!([{"manager": "m", "operation": "Apply", "apiVersion": "v1", "fieldsV1": fields}]);
+    _ = apply::diff(&drift::Request {
+        desired,
+        live: Some(service.to_string()),
+        related: vec![],
+        settings: vec![],
+    });
+}
+
+fn check(objects: &Objects) {
+    for (subject, related) in objects.subjects() {
+        _ = validate::references(subject, &[]);
+        let request = Request {
+            subject: subject.clone(),
+            previous: objects.live.first().cloned(),
+            related,
+            settings: vec![],
+        };
+        for finding in validate::check(&request).unwrap_or_default() {
+            assert!(finding.location.object as usize <= request.related.len());
+        }
+    }
+}
+
+fn weights_and_plan(objects: &Objects) {
+    for (subject, related) in objects
+        .subjects()
+        .filter(|(subject, _)| subject.contains(r#""kind":"Rollout""#) || subject.contains("flagger"))
+    {
+        _ = traffic::references(subject, &[]);
+        _ = traffic::plan(subject, &related, &[]);
+        let Ok(decision) = traffic::weights(subject, &related, &[]) else { continue };
+        let split = decision.split;
+        let weights = split.additional.iter().map(|share| share.weight).chain([split.canary, split.stable]);
+        assert_eq!(weights.map(u64::from).sum::<u64>(), split.max.into());
+        _ = traffic::patches(subject, &related, &split, &[]);
+    }
+}
+
+fn canary(objects: &Objects) {
+    let setting = |name: &str, value: &str| Setting { name: name.into(), value: value.into() };
+    for (phase, router) in [
+        ("deploy", "pods"),
+        ("deploy", "smi"),
+        ("deploy", "gateway"),
+        ("promote", "smi"),
+        ("reject", "gateway"),
+    ] {
+        let settings = [setting("percentage", "25"), setting("router", router), setting("baseline", "true")];
+        _ = traffic::canary(phase, &objects.manifests, &objects.live, &settings);
+    }
+}
+
+fn watch(objects: &Objects) {
+    let mut state = None;
+    for (hour, (workload, related)) in objects.subjects().enumerate() {
+        _ = progress::condense(workload);
+        let observation =
+            Observation { time: format!("2026-03-02T{hour:02}:00:00Z"), workload: workload.clone(), related };
+        state =
+            progress::step(state.as_deref(), &observation, &[]).map(|outcome| outcome.state).ok().or(state);
+    }
+}
+
+fn diff(objects: &Objects) {
+    for (desired, related) in objects.subjects().take(1) {
+        let live = objects.live.first().cloned().or(Some(desired.clone()));
+        _ = apply::diff(&drift::Request { desired: desired.clone(), live, related, settings: vec![] });
+    }
+}
