@@ -5,7 +5,7 @@ pub(crate) mod generated {
     wit_bindgen::generate!({
         path: "../wit",
         world: "policy",
-        additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
+        additional_derives: [PartialEq],
         default_bindings_module: "crate::api::generated",
     });
 }

@@ -2,6 +2,8 @@
 //!
 //! Each public module implements the WIT interface of the same name, with the types in [`api`].
 
+#![allow(clippy::result_large_err, reason = "the error is a WIT record, which cannot hold a box")]
+
 pub mod api;
 pub mod apply;
 pub mod model;

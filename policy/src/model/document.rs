@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::{Node, Object};
+use super::{Kind, Node, Object};
 use crate::api::InvalidInput;
 
 /// One parsed object.
@@ -15,9 +15,19 @@ use crate::api::InvalidInput;
 pub struct Document<'a> {
     /// Every value in document order, so that a container is followed by its contents.
     pub(super) entries: Vec<Entry<'a>>,
+    pub(super) identity: Identity<'a>,
     pub(super) json: &'a str,
     pub(super) number: u32,
     pub(super) default_namespace: Option<&'a str>,
+}
+
+/// The fields that every rule asks for, found once. A missing one is empty.
+#[derive(Debug, Default)]
+pub(super) struct Identity<'a> {
+    pub group: Cow<'a, str>,
+    pub kind: Cow<'a, str>,
+    pub namespace: Cow<'a, str>,
+    pub name: Cow<'a, str>,
 }
 
 #[derive(Debug)]
@@ -58,7 +68,29 @@ impl<'a> Document<'a> {
         if entries[0].value != Value::Map {
             return Err(InvalidInput::new("expected a Kubernetes object, found other JSON"));
         }
-        Ok(Self { entries, json, number: 0, default_namespace: None })
+        let document =
+            Self { entries, identity: Identity::default(), json, number: 0, default_namespace: None };
+        Ok(Self { identity: document.identify(), ..document })
+    }
+
+    fn identify(&self) -> Identity<'a> {
+        let root = Node::root(self);
+        let text = |path| match root.at(path).present().map(|field| &self.entries[field.index as usize].value)
+        {
+            Some(Value::Text(text)) => text.clone(),
+            _ => Cow::default(),
+        };
+        let group_length = Kind::of(root).group.len();
+        let group = match text("apiVersion") {
+            Cow::Borrowed(api_version) => api_version[..group_length].into(),
+            Cow::Owned(api_version) => api_version[..group_length].to_owned().into(),
+        };
+        Identity {
+            group,
+            kind: text("kind"),
+            namespace: text("metadata.namespace"),
+            name: text("metadata.name"),
+        }
     }
 
     /// Parses a list of objects, numbering them from 0.

@@ -13,7 +13,7 @@ use super::{Document, Object};
 pub struct Node<'a> {
     pub(super) document: &'a Document<'a>,
     /// This field, or its deepest ancestor that is present.
-    index: u32,
+    pub(super) index: u32,
     /// The first key that was not found below `index`.
     missing: Option<&'a str>,
 }
@@ -35,12 +35,28 @@ impl<'a> Node<'a> {
 
     /// The field at a dotted path, such as `spec.template.metadata`.
     pub fn at(self, path: &'a str) -> Self {
-        path.split('.').fold(self, Self::get)
+        let (mut node, mut rest) = (self, path);
+        // Most paths that rules try end early, at a feature that is not in use.
+        while node.missing.is_none() {
+            let Some(dot) = rest.bytes().position(|byte| byte == b'.') else { return node.get(rest) };
+            (node, rest) = (node.get(&rest[..dot]), &rest[dot + 1..]);
+        }
+        node
     }
 
     /// The field `key` if this map has it, even as `null`.
     pub fn find(self, key: &str) -> Option<Self> {
-        self.children().find(|child| child.key() == Some(key))
+        let entries = &self.document.entries;
+        let end = if self.missing.is_some() { 0 } else { self.entry().end };
+        let mut index = self.index + 1;
+        while index < end {
+            let entry = &entries[index as usize];
+            if matches!(&entry.key, Key::Name(name) if name == key) {
+                return Some(Self { index, ..self });
+            }
+            index = entry.end;
+        }
+        None
     }
 
     /// The items of this list; none if it is not a list.

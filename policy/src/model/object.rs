@@ -36,7 +36,8 @@ impl<'a> Object<'a> {
     }
 
     pub fn kind(self) -> Kind<'a> {
-        Kind::of(self.0)
+        let identity = &self.0.document.identity;
+        Kind::new(&identity.group, &identity.kind)
     }
 
     pub fn is(self, kind: Kind) -> bool {
@@ -44,11 +45,11 @@ impl<'a> Object<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        self.metadata().get("name").str().unwrap_or_default()
+        &self.0.document.identity.name
     }
 
     pub fn namespace(self) -> Namespace<'a> {
-        let written = self.metadata().get("namespace").text();
+        let written = Some(&*self.0.document.identity.namespace).filter(|namespace| !namespace.is_empty());
         Namespace(written.or(self.0.document.default_namespace))
     }
 

@@ -167,7 +167,9 @@ fn a_running_experiment_takes_from_stable_and_never_more_than_it_has() {
         let split =
             decide(&rollout(10, json!({"trafficRouting": {"smi": {}}, "steps": steps}), status), &related)
                 .split;
-        json!([split.canary, split.stable, split.additional])
+        let additional =
+            split.additional.iter().map(|share| json!({"name": share.name, "weight": share.weight}));
+        json!([split.canary, split.stable, additional.collect::<Vec<_>>()])
     };
     let both = |weight| json!([{"name": "trial-a", "weight": weight}, {"name": "trial-b", "weight": weight}]);
     assert_eq!(shares(20, "Running"), json!([20, 50, both(15)]));
