@@ -85,6 +85,10 @@ impl Editor<'_> {
     fn remove(&self, parent: NodeId, field: Field) -> Option<Splice> {
         let text = &self.0.file.text;
         let (start, end) = (self.span(field.key.unwrap_or(field.value)).start, self.end(field.value));
+        if self.0.tree.entries(parent).len() == 1 && !self.is_flow(parent) {
+            // A block with no lines would be null.
+            return Some((start..end, "{}".to_owned()));
+        }
         let next = text.len() - text.get(end..)?.trim_start().len();
         let range = if self.is_flow(parent) {
             match text[next..].strip_prefix(',') {
@@ -169,6 +173,7 @@ mod tests {
             ("a:\n  b: [1]\n# about c\nc: 2\n", "remove", "/a", "", "# about c\nc: 2\n"),
             ("a:\n  - b: 1\n    c: 2\n", "remove", "/a/0/b", "", "a:\n  - c: 2\n"),
             ("a:\n  - b: 1\n  - c: 2\n", "remove", "/a/0", "", "a:\n  - c: 2\n"),
+            ("a:\n  b: 1\n", "remove", "/a/b", "", "a:\n  {}\n"),
             ("a: {b: 1, c: 2}\n", "remove", "/a/c", "", "a: {b: 1}\n"),
         ] {
             for ending in ["\n", "\r\n"] {
