@@ -108,11 +108,9 @@ impl<'a> Index<'a> {
         let candidates = self.nearest_first(from, &key, namespace.as_deref()).flatten().copied();
         for candidate in candidates.take(MOST_CANDIDATES) {
             let is_new = found.iter().chain([&from]).all(|other| !self.may_be_the_same(*other, candidate));
-            // `prod/` and `staging/` each have their own Service of one name, and their own users of it.
-            let means_the_same = |named| self.resolve(candidate, named) == self.resolve(from, named);
             if is_new
                 && may_match(self.identity(candidate).1, target.namespace.as_deref())
-                && referring_to.as_ref().is_none_or(means_the_same)
+                && self.agree_on_names(from, candidate, referring_to.as_ref())
             {
                 found.push(candidate);
             }
@@ -121,6 +119,17 @@ impl<'a> Index<'a> {
             }
         }
         found
+    }
+
+    /// Whether `also`, and every name that both objects use, means the same object to both. It does
+    /// not when one is in `prod/` and the other in `staging/`, each with its own Service of a name.
+    fn agree_on_names(&self, a: usize, b: usize, also: Option<&'a Target>) -> bool {
+        let names = |number: usize| {
+            let targets = self.entries[number].references.iter().map(|reference| &reference.target);
+            targets.filter(|target| target.name.is_some()).take(MOST_MATCHES)
+        };
+        let shared = names(b).filter(|theirs| names(a).any(|ours| ours == *theirs));
+        shared.chain(also).all(|name| self.resolve(a, name) == self.resolve(b, name))
     }
 
     /// The listed entries in ever wider scopes around `from`, and last the live ones. In each scope,

@@ -50,6 +50,13 @@ fn environments_with_the_same_names_do_not_meet() {
 }
 
 #[test]
+fn objects_that_each_have_their_own_service_do_not_share_one() {
+    let with_service = |name| blue_green("a").replacen("name: a", name, 1) + "---\n" + &service("a");
+    let files = [("x.yaml", &*with_service("name: x")), ("y.yaml", &with_service("name: y"))];
+    assert_eq!(resolve(&files, "."), Resolved::Matching);
+}
+
+#[test]
 fn rivals_that_are_equally_near_are_not_guessed_between() {
     let files =
         [("base/r.yaml", &*blue_green("a")), ("x/s.yaml", &service("b")), ("y/s.yaml", &service("c"))];
