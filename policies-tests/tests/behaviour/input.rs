@@ -118,6 +118,7 @@ fn broken_input_is_named_with_its_line_and_cause() {
         (b"a: 1\nb: caf\xe9\n", "app.yaml:2: this line is neither UTF-8 nor UTF-16"),
         (b"a: 1\n\0b: 2\n", "app.yaml:2:1: there is a NUL"),
         (b"{\"kind\": \"A\"}\n{\"kind\": }\n", "app.yaml:2:10: invalid JSON"),
+        (b"a: 1\r---\rb: 2\r", "bare CR"),
         (b"replicaCount: 2\n", "app.yaml:1:1: not a Kubernetes object"),
         (b"apiVersion: v1\n", "it has no `kind`"),
         (b"kind: A\nreplicas: {{ .Values.replicas }}\n", "unrendered template"),

@@ -37,6 +37,10 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
     if let Some(offset) = text.find('\0') {
         return Err(SyntaxError::new(offset, "there is a NUL character; save the file as UTF-8"));
     }
+    // kubectl does not split there, and silently drops every document but the first.
+    if let Some(offset) = text.find('\r').and_then(|_| text.find("\r---")) {
+        return Err(SyntaxError::new(offset, "lines end with a bare CR; save the file with LF or CRLF"));
+    }
     let mut reader = Reader { builder: Builder::for_text(text), anchors: HashMap::new(), open: Vec::new() };
     let offset = |marker: &Marker| text.floor_char_boundary(marker.byte_offset().unwrap_or_default());
     for event in Parser::new_from_str(text) {
