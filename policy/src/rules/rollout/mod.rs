@@ -21,5 +21,6 @@ family! {
     role_label_in_selector,
     set_weight_out_of_range,
     unknown_field,
+    unknown_kind,
     wrong_type,
 }
