@@ -115,7 +115,7 @@ fn weights_and_plan(objects: &Objects) {
         let Ok(decision) = traffic::weights(subject, &related, &[]) else { continue };
         let split = decision.split;
         let weights = split.additional.iter().map(|share| share.weight).chain([split.canary, split.stable]);
-        assert_eq!(weights.map(u64::from).sum::<u64>(), split.max.into());
+        assert_eq!(weights.map(u64::from).sum::<u64>(), u64::from(split.max));
         _ = traffic::patches(subject, &related, &split, &[]);
     }
 }
