@@ -1,7 +1,7 @@
 //! What each target calls, and what must hold of the answer besides that nothing panics.
 
 use rollguard_policy::api::{Setting, drift, progress::Observation, validate::Request};
-use rollguard_policy::model::{duration, quantity::Quantity};
+use rollguard_policy::model::{Document, duration, quantity::Quantity};
 use rollguard_policy::{apply, progress, traffic, validate};
 use serde_json::{Value, json};
 
@@ -19,7 +19,11 @@ pub const TARGETS: &[(&str, Target)] = &[
         "reader",
         Target::Text(
             reader,
-            &["a: &x {b: [1, '2']}\nc:\n  - <<: *x\n    d: |\n      é\n---\n", r#"{"a": [1e3, "\n"]} {}"#],
+            &[
+                "a:\n- b: 'c' # d\n  e: {f: [1, \"g\"]}\n- - h:\ni:\n  j: -k l\n",
+                "a: &x {b: [1, '2']}\nc:\n  - <<: *x\n    d: |\n      é\n---\n",
+                r#"{"a": [1e3, "\n"]} {}"#,
+            ],
         ),
     ),
     (
@@ -36,6 +40,18 @@ pub const TARGETS: &[(&str, Target)] = &[
             managed_fields,
             &[
                 r#"{"f:spec":{"f:ports":{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{}}},"v:1":{},"i:0":{}}}"#,
+            ],
+        ),
+    ),
+    ("object", Target::Text(object, &[r#"{"a": [1, -2.5e3, "é\n\u0041", null, true, {}], "kind": "b"}"#])),
+    (
+        "json",
+        Target::Text(
+            json_call,
+            &[
+                r#"validate.check {"request": {"subject": "{}", "related": ["{}"], "settings": [{"name": "argo-version", "value": "1.8"}]}}"#,
+                r#"traffic.patches {"rollout": "{}", "split": {"canary": 1, "stable": 98, "max": 100, "additional": [{"name": "a", "weight": 1}]}}"#,
+                r#"progress.step {"state": "{\"version\": 1}", "observation": {"time": "2026-03-02T09:00:00Z", "workload": "{}"}}"#,
             ],
         ),
     ),
@@ -67,12 +83,32 @@ impl Objects {
 }
 
 fn reader(text: &str) {
-    let from_yaml = syntax::yaml::split(text).into_iter().map(|span| syntax::yaml::parse(&text[span]));
+    let from_yaml = syntax::yaml::split(text).into_iter().map(|span| {
+        let (parsed, skimmed) = (syntax::yaml::parse(&text[span.clone()]), syntax::yaml::skim(&text[span]));
+        assert!(
+            skimmed.map_or(true, |skimmed| parsed.as_ref().is_ok_and(|tree| tree.has_nodes_of(&skimmed)))
+        );
+        parsed
+    });
     let from_json = syntax::json::split(text).0.into_iter().map(|span| syntax::json::parse(&text[span]));
     for tree in from_yaml.chain(from_json).flatten() {
         let Some(root) = tree.root().filter(|root| tree.json_bytes(*root) <= OBJECT_BYTES) else { continue };
         serde_json::from_str::<serde::de::IgnoredAny>(&tree.to_json(root)).expect("the reader writes JSON");
     }
+}
+
+fn object(text: &str) {
+    let theirs = serde_json::from_str::<Value>(text).is_ok_and(|value| value.is_object());
+    let is_shallow = text.matches(['[', '{']).count() < 100;
+    assert!(
+        Document::parse(text).map(|read| read.object().root().to_value()).is_ok() == theirs || !is_shallow
+    );
+}
+
+fn json_call(text: &str) {
+    let (name, arguments) = text.split_once(' ').unwrap_or((text, "{}"));
+    let (Ok(answer) | Err(answer)) = rollguard_policy::json::call(name, arguments.to_owned());
+    serde_json::from_str::<Value>(&answer).expect("every answer is JSON");
 }
 
 fn managed_fields(text: &str) {

@@ -6,11 +6,13 @@
 
 pub mod api;
 pub mod apply;
+pub mod json;
 pub mod model;
 pub mod progress;
 pub mod traffic;
 pub mod validate;
 
+mod collect;
 mod component;
 mod references;
 mod rules;

@@ -10,14 +10,14 @@ use crate::settings::Settings;
 /// Every rule that [`check`] can report, in order of id.
 pub fn rules() -> Vec<Rule> {
     let mut described: Vec<_> = rules::all().map(rules::Rule::describe).collect();
-    described.sort_by(|a, b| a.id.cmp(&b.id));
+    described.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     described
 }
 
 /// What [`check`] needs beside this subject.
 pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
     let settings = Settings::parse(settings)?;
-    let subject = Document::parse(subject)?.in_namespace(settings.namespace);
+    let subject = Document::parse_to_any_depth(subject)?.in_namespace(settings.namespace);
     Ok(Needs::of(subject.object()).into_references())
 }
 
@@ -25,7 +25,7 @@ pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>,
 pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
     let settings = Settings::parse(&request.settings)?;
     let parse = |json, number| -> Result<Document, InvalidInput> {
-        Ok(Document::parse(json)?.in_namespace(settings.namespace).numbered(number))
+        Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace).numbered(number))
     };
     let objects = std::iter::once(&request.subject).chain(&request.related);
     let documents =

@@ -5,12 +5,19 @@ use std::fmt::Display;
 /// More names than this make a message hard to read.
 const MOST_LISTED: usize = 8;
 
+/// No name in Kubernetes is longer, and the cost of comparing two grows with the square.
+const LONGEST_NAME: usize = 253;
+
+/// Every mistake in a long list would otherwise be compared with every name in another.
+pub(crate) const MOST_CANDIDATES: usize = 256;
+
 /// The candidate that `word` is most likely a misspelling of.
 pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    let word = Some(word).filter(|word| word.len() <= LONGEST_NAME)?.to_lowercase();
     let allowed = (word.len() / 3).clamp(1, 4);
     candidates
         .into_iter()
+        .take(MOST_CANDIDATES)
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use rollguard::validate::Reference;
 
 use crate::input::{Manifest, Manifests};
@@ -29,7 +30,7 @@ impl Entry {
         if self.references.is_empty() {
             return related;
         }
-        let mut given = HashSet::from([Arc::as_ptr(&self.manifest)]);
+        let mut given = HashSet::<_, RandomState>::from_iter([Arc::as_ptr(&self.manifest)]);
         let mut followed = given.clone();
         let mut waiting = std::collections::VecDeque::from([(key, self)]);
         while let Some((key, entry)) = waiting.pop_front() {

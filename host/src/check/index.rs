@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
 use rollguard::validate::{Reference, Target};
 
 use super::Entry;
+use super::listed::Listed;
 use super::scopes::Scopes;
 use crate::input::Manifests;
 
 /// The most objects that answer a reference with no name, and the most that are looked at for it.
 /// They keep a check linear when thousands of objects match.
-const MOST_MATCHES: usize = 32;
+pub const MOST_MATCHES: usize = 32;
 const MOST_CANDIDATES: usize = 256;
 
 pub struct Index<'a> {
@@ -20,7 +22,7 @@ pub struct Index<'a> {
     inputs: usize,
     default_namespace: Option<&'a str>,
     scopes: Scopes,
-    lists: HashMap<Key<'a>, Listed<'a>>,
+    lists: HashMap<Key<'a>, Listed<'a>, RandomState>,
 }
 
 type Kind<'a> = (&'a str, &'a str);
@@ -33,18 +35,11 @@ enum Key<'a> {
     Referring(Kind<'a>, Kind<'a>, &'a str),
 }
 
-/// Numbers of entries, in rising order.
-#[derive(Default)]
-struct Listed<'a> {
-    all: Vec<usize>,
-    by_namespace: HashMap<Option<&'a str>, Vec<usize>>,
-}
-
 impl<'a> Index<'a> {
     /// The first `inputs` of `entries` are the input, and the rest are live.
     pub fn new(entries: &'a [Entry], inputs: usize, default_namespace: Option<&'a str>) -> Self {
         let manifests: Vec<_> = entries[..inputs].iter().map(|entry| &entry.manifest).collect();
-        let lists = HashMap::with_capacity(entries.len() * 2);
+        let lists = HashMap::with_capacity_and_hasher(entries.len() * 2, RandomState::default());
         let mut index = Self { entries, inputs, default_namespace, scopes: Scopes::new(&manifests), lists };
         for (number, entry) in entries.iter().enumerate() {
             let (kind, namespace, name) = index.identity(number);
@@ -141,8 +136,7 @@ impl<'a> Index<'a> {
         namespace: Option<&'a str>,
     ) -> impl Iterator<Item = &'s [usize]> + use<'s, 'a> {
         let lists = self.lists.get(key).map(|listed| {
-            let within = |namespace| listed.by_namespace.get(&namespace).map_or(&[][..], Vec::as_slice);
-            [within(namespace), if namespace.is_some() { within(None) } else { &listed.all }]
+            [listed.within(namespace), if namespace.is_some() { listed.within(None) } else { listed.all() }]
         });
         lists.into_iter().flat_map(move |lists| {
             let scopes = self.scopes.around(from).chain(std::iter::once(self.inputs..self.entries.len()));
@@ -163,12 +157,7 @@ impl<'a> Index<'a> {
     }
 
     fn add(&mut self, key: Key<'a>, namespace: Option<&'a str>, number: usize) {
-        let listed = self.lists.entry(key).or_default();
-        for list in [&mut listed.all, listed.by_namespace.entry(namespace).or_default()] {
-            if list.last() != Some(&number) {
-                list.push(number);
-            }
-        }
+        self.lists.entry(key).or_insert(Listed::One(namespace, [number])).add(namespace, number);
     }
 }
 
@@ -177,7 +166,7 @@ fn kind_of(target: &Target) -> Kind<'_> {
 }
 
 /// An object that names no namespace may be in any.
-fn may_match(a: Option<&str>, b: Option<&str>) -> bool {
+pub fn may_match(a: Option<&str>, b: Option<&str>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a == b)
 }
 

@@ -77,11 +77,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         ("field-manager", args.field_manager.as_deref()),
     ]);
     let checker = args.policy.checker(&config, Limits::default(), settings)?;
-    let failing = match args.fail_on.or(config.fail_on).unwrap_or_default() {
-        FailOn::Error => Severity::Error,
-        FailOn::Warning => Severity::Warning,
-        FailOn::Note => Severity::Note,
-    };
+    let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
 
     let (mut manifests, mut outcome) = args.input.read();
     let mut checked = judge(&checker, &manifests, &mut live)?;
@@ -97,8 +93,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         output::styled(&repairs.diff())?;
         outcome = outcome.max(Outcome::found_if(repairs.count() > 0));
     } else {
-        repairs.save()?;
+        let unsaved = repairs.save();
         print(args.format, &checked.diagnostics, manifests.len(), &checker, failing)?;
+        outcome = outcome.max(output::failures(&unsaved));
     }
     if args.fix {
         let verb = if args.diff { "would repair" } else { "repaired" };

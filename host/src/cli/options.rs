@@ -1,8 +1,10 @@
 //! Flags that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
+use jiff::SignedDuration;
 use rollguard::{Limits, Policy, Setting};
 
 use super::{Outcome, output};
@@ -53,7 +55,7 @@ pub struct LiveArgs {
 }
 
 impl LiveArgs {
-    /// The live state, if a flag asks for it. Part of it would mislead, so a broken file is an error.
+    /// The live state, if a flag asks for it.
     pub fn open(&self) -> Result<Option<Live>> {
         if self.cluster {
             return Ok(Some(Live::Cluster(Box::new(Cluster::connect(self.context.as_deref())?))));
@@ -61,9 +63,7 @@ impl LiveArgs {
         if self.live.is_empty() {
             return Ok(None);
         }
-        let (manifests, outcome) = read(&self.live);
-        anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
-        Ok(Some(Live::Saved(manifests)))
+        Ok(Some(Live::Saved(read_live(&self.live)?)))
     }
 }
 
@@ -111,6 +111,22 @@ impl PolicyArgs {
 /// The settings that have a value.
 pub fn settings<const N: usize>(values: [(&str, Option<&str>); N]) -> Vec<Setting> {
     values.into_iter().filter_map(|(name, value)| Some(Setting::new(name, value?))).collect()
+}
+
+/// Seconds, or a length of time with units.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let parsed = text.parse().map(SignedDuration::from_secs).or_else(|_| text.parse::<SignedDuration>());
+    parsed
+        .ok()
+        .and_then(|signed| signed.try_into().ok())
+        .ok_or("give a length of time like 500ms, 90s or 1h30m")
+}
+
+/// Reads saved live state. Part of it would mislead, so a broken file is an error.
+pub fn read_live(paths: &[PathBuf]) -> Result<Manifests> {
+    let (manifests, outcome) = read(paths);
+    anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
+    Ok(manifests)
 }
 
 fn read(paths: &[PathBuf]) -> (Manifests, Outcome) {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::Outcome;
-use crate::report::plain;
+use crate::report::{inert, plain, without_line_commands};
 
 /// Whether styles written to standard output will be shown.
 pub fn has_colour() -> bool {
@@ -17,7 +17,7 @@ pub fn has_colour() -> bool {
 
 /// Prints text for people. Styles are stripped unless standard output is a terminal.
 pub fn styled(text: &str) -> Result<()> {
-    write(anstream::stdout().lock(), text)
+    write(anstream::stdout().lock(), &without_line_commands(text))
 }
 
 /// Prints text for programs, byte for byte.
@@ -27,7 +27,7 @@ pub fn verbatim(text: &str) -> Result<()> {
 
 /// Prints one JSON document.
 pub fn json(value: &impl Serialize) -> Result<()> {
-    verbatim(&(serde_json::to_string_pretty(value)? + "\n"))
+    verbatim(&(inert(&serde_json::to_string_pretty(value)?) + "\n"))
 }
 
 /// Tells the user of something that does not change the outcome.

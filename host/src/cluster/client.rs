@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use futures::stream::{BoxStream, StreamExt};
 use http::StatusCode;
 use kube::api::{Api, DynamicObject, ListParams, TypeMeta};
@@ -10,6 +10,7 @@ use kube::config::{KubeConfigOptions, KubeconfigError};
 use kube::runtime::{WatchStreamExt, watcher};
 use rollguard::ObjectId;
 
+use super::error::cause_of;
 use super::{Error, Resource};
 use crate::input::Manifest;
 
@@ -56,7 +57,8 @@ impl Client {
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         config.read_timeout = Some(SILENCE_TIMEOUT);
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
-        let kube = kube::Client::try_from(config).with_context(|| format!("cannot log in to {server}"))?;
+        let kube = kube::Client::try_from(config)
+            .map_err(|error| anyhow!("cannot log in to {server}: {}", cause_of(error)))?;
         Ok(Self { kube, server })
     }
 

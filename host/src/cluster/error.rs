@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use kube::client::AuthError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the cluster has no kind `{kind}` in {}", missing_from(group))]
@@ -33,8 +35,7 @@ impl Error {
                 403 => Self::Forbidden(status.message),
                 code => Self::Refused { code, message: status.message },
             },
-            // The outer layers only name the libraries that the error passed through.
-            other => Self::Unreachable { server, cause: anyhow::Error::new(other).root_cause().to_string() },
+            other => Self::Unreachable { server, cause: cause_of(other) },
         }
     }
 
@@ -42,6 +43,19 @@ impl Error {
     pub fn has_code(&self, status: http::StatusCode) -> bool {
         matches!(self, Self::Refused { code, .. } if *code == status.as_u16())
     }
+}
+
+pub(super) fn cause_of(error: kube::Error) -> String {
+    let error = anyhow::Error::new(error);
+    // These quote what the plugin printed, which may be a token.
+    let is_of_plugin = |cause: &(dyn std::error::Error + 'static)| {
+        matches!(cause.downcast_ref(), Some(AuthError::AuthExecRun { .. } | AuthError::AuthExecParse(_)))
+    };
+    if error.chain().any(is_of_plugin) {
+        return "the kubeconfig's credential plugin failed; `kubectl version` shows why".to_owned();
+    }
+    // The outer layers only name the libraries that the error passed through.
+    error.root_cause().to_string()
 }
 
 fn missing_from(group: &str) -> String {

@@ -113,7 +113,16 @@ impl Cluster {
         let Self { runtime, client, discovery, versions, unreadable } = self;
         runtime.block_on(async {
             let mut requests = Vec::new();
-            for target in targets {
+            let mut asked = HashSet::new();
+            let is_new = |of: &&Target| {
+                asked.insert([
+                    Some(of.group.clone()),
+                    Some(of.kind.clone()),
+                    of.namespace.clone(),
+                    of.name.clone(),
+                ])
+            };
+            for target in targets.iter().filter(is_new) {
                 let key = [&target.group, &target.kind, target.name.as_deref().unwrap_or_default()];
                 let version = versions.get(&key.map(str::to_owned)).map(String::as_str);
                 match discovery.resource(&target.group, &target.kind, version).await {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use rollguard::validate::Severity;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -41,6 +42,16 @@ pub enum FailOn {
     Error,
     Warning,
     Note,
+}
+
+impl From<FailOn> for Severity {
+    fn from(least: FailOn) -> Self {
+        match least {
+            FailOn::Error => Self::Error,
+            FailOn::Warning => Self::Warning,
+            FailOn::Note => Self::Note,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]

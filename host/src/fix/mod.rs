@@ -9,10 +9,13 @@ mod splice;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
+use similar::DiffOp;
+use similar::udiff::UnifiedDiffHunk;
 
 use crate::check::Diagnostic;
 use crate::input::{self, Manifest, Manifests, SourceFile};
@@ -33,8 +36,8 @@ fn file_to_edit(diagnostic: &Diagnostic) -> Option<&Arc<SourceFile>> {
 /// The repairs so far, which are only in memory until they are saved.
 #[derive(Default)]
 pub struct Repairs {
-    /// The original and the latest text of each file, by name.
-    files: BTreeMap<String, (Arc<SourceFile>, Arc<SourceFile>)>,
+    /// The original and the latest text of each file.
+    files: BTreeMap<PathBuf, (Arc<SourceFile>, Arc<SourceFile>)>,
     count: usize,
 }
 
@@ -81,7 +84,7 @@ impl Repairs {
             }
         }
         let latest = repaired.as_ref()?[0].file()?.clone();
-        self.files.entry(file.name.clone()).or_insert_with(|| (file.clone(), file.clone())).1 = latest;
+        self.files.entry(file.path.clone()).or_insert_with(|| (file.clone(), file.clone())).1 = latest;
         self.count += accepted.len();
         repaired
     }
@@ -89,12 +92,19 @@ impl Repairs {
     /// A unified diff of every file.
     pub fn diff(&self) -> String {
         let mut text = String::new();
-        for (name, (old, new)) in &self.files {
+        for (old, new) in self.files.values() {
             // Lines of context could show a Secret.
             let context = if old.is_secret(&(0..old.text.len())) { 0 } else { 3 };
             let diff = similar::TextDiff::from_lines(&old.text, &new.text);
-            let hunks = diff.unified_diff().context_radius(context).to_string();
-            text += &format!("--- a/{0}\n+++ b/{0}\n", plain(name));
+            let show = |hunk: UnifiedDiffHunk<_>| {
+                let mut lines = hunk.ops().iter().flat_map(DiffOp::old_range);
+                if lines.any(|index| old.is_secret(&old.line(index + 1))) {
+                    return format!("{} not shown: it is beside a Secret\n", hunk.header());
+                }
+                hunk.to_string()
+            };
+            let hunks: String = diff.unified_diff().context_radius(context).iter_hunks().map(show).collect();
+            text += &format!("--- a/{0}\n+++ b/{0}\n", plain(&old.name));
             for line in visible_lines(&hunks).lines() {
                 let style = match line.chars().next() {
                     Some('-') => AnsiColor::Red.on_default(),
@@ -107,23 +117,34 @@ impl Repairs {
         text
     }
 
-    pub fn save(&self) -> Result<()> {
-        let mut files = self.files.iter();
-        files.try_for_each(|(name, (old, new))| {
-            replace(old, &new.text).with_context(|| format!("cannot repair {name}"))
-        })
+    /// Writes every file that it can, and says why it could not write the others.
+    pub fn save(&self) -> Vec<anyhow::Error> {
+        let save = |(old, new): &(Arc<SourceFile>, Arc<SourceFile>)| {
+            replace(old, &new.text).with_context(|| format!("cannot repair {}", old.name)).err()
+        };
+        self.files.values().filter_map(save).collect()
     }
 }
 
-/// Swaps in the new text in one step, keeping the file's encoding, permissions and any link to it.
+/// Swaps in the new text in one step, keeping the file's encoding, owner, permissions and any link to it.
 fn replace(file: &SourceFile, text: &str) -> Result<()> {
     let path = file.path.canonicalize()?;
     let encoding = file.stored_as.unwrap_or_default();
-    let permissions = fs::metadata(&path)?.permissions();
-    ensure!(!permissions.readonly(), "it is read-only");
+    let (metadata, repaired) = (fs::metadata(&path)?, encoding.encode(text));
+    // It may have been reached through a link too.
+    if fs::read(&path)? == repaired {
+        return Ok(());
+    }
+    ensure!(!metadata.permissions().readonly(), "it is read-only");
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(&encoding.encode(text))?;
-    draft.as_file().set_permissions(permissions)?;
+    draft.write_all(&repaired)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only root needs to.
+        let _ = fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+    }
+    draft.as_file().set_permissions(metadata.permissions())?;
     draft.as_file().sync_all()?;
     ensure!(fs::read(&path)? == encoding.encode(&file.text), "it changed while it was being checked");
     draft.persist(&path)?;

@@ -1,5 +1,6 @@
 //! Finds the Kubernetes objects in a file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +17,9 @@ use super::{Input, Manifest, SourceFile, render};
 
 /// Fewer documents than this are not worth sharing between threads.
 const DOCUMENTS_PER_TASK: usize = 32;
+
+/// A `List` inside a `List` is odd already.
+const MOST_NESTED_LISTS: usize = 64;
 
 /// What one document holds.
 #[derive(Default)]
@@ -49,7 +53,7 @@ pub fn read(mut file: SourceFile, named: bool) -> Input {
 
     let mut input = Input::default();
     if let Some(problem) = problems.first() {
-        if render::is_template(&file.text) {
+        if is_in_template(&file, problem) {
             let place = file.position(problem.offset..problem.offset);
             let message =
                 format!("{place}: this is an unrendered template; pipe in the output of `helm template`");
@@ -99,6 +103,18 @@ fn is_only_comments_after(file: &SourceFile, values: &[Range<usize>]) -> bool {
     matches!(values, [only] if file.text[only.end..].lines().all(is_comment))
 }
 
+/// A manifest may hold a template in a string, as a PrometheusRule does. So an action must be on the
+/// line at fault, or stand where no string is open.
+fn is_in_template(file: &SourceFile, problem: &SyntaxError) -> bool {
+    let line = file.line(file.position(problem.offset..problem.offset).line);
+    let is_bare = |line: &str| {
+        let before = line.split("{{").next().unwrap_or_default();
+        let is_control = line.trim_start().starts_with("{{-") || before.is_empty();
+        render::is_template(line) && (is_control || before.trim_end().ends_with([':', '-']))
+    };
+    render::is_template(&file.text[line]) || file.text.lines().any(is_bare)
+}
+
 /// Such as `tsconfig.json`, which is not meant to be strict JSON.
 fn is_commented_settings(file: &SourceFile) -> bool {
     let has_comments = file.text.contains("//") || file.text.contains("/*");
@@ -106,7 +122,7 @@ fn is_commented_settings(file: &SourceFile) -> bool {
 }
 
 fn contents(file: &SourceFile, span: &Range<usize>) -> Result<Contents, SyntaxError> {
-    let tree = file.parse(span)?;
+    let tree = file.skim(span)?;
     let mut contents = Contents::default();
     let Some(root) = tree.root() else { return Ok(contents) };
     if tree.json_bytes(root)
@@ -115,13 +131,15 @@ fn contents(file: &SourceFile, span: &Range<usize>) -> Result<Contents, SyntaxEr
         let message = "aliases make this document too large; write out what it needs";
         return Err(SyntaxError::new(span.start + tree.span(root).start, message));
     }
-    Collector { tree: &tree, offset: span.start, contents: &mut contents }.collect(root, None)?;
+    Collector { tree: &tree, offset: span.start, lists: 0, contents: &mut contents }.collect(root, None)?;
     Ok(contents)
 }
 
 struct Collector<'a> {
     tree: &'a Tree,
     offset: usize,
+    /// How many `List` objects are open.
+    lists: usize,
     contents: &'a mut Contents,
 }
 
@@ -151,7 +169,13 @@ impl Collector<'_> {
         };
         if let (Some(item_kind), Some(items)) = (kind.strip_suffix("List"), tree.field(node, "items")) {
             let implied = Some((api_version.as_str(), item_kind)).filter(|_| !item_kind.is_empty());
-            return tree.items(items.value).iter().try_for_each(|item| self.collect(*item, implied));
+            if self.lists == MOST_NESTED_LISTS {
+                return Err(self.error(node, format!("lists are nested more than {MOST_NESTED_LISTS} deep")));
+            }
+            self.lists += 1;
+            tree.items(items.value).iter().try_for_each(|item| self.collect(*item, implied))?;
+            self.lists -= 1;
+            return Ok(());
         }
         if tree.json_bytes(node) > OBJECT_BYTES {
             let message = format!("this object is larger than the limit of {} MiB", OBJECT_BYTES >> 20);
@@ -163,7 +187,8 @@ impl Collector<'_> {
             let header = serde_json::json!({"apiVersion": api_version, "kind": kind}).to_string();
             json.replace_range(..1, &format!("{},", &header[..header.len() - 1]));
         }
-        let metadata = |key| self.text(tree.field(node, "metadata")?.value, key);
+        let metadata = tree.field(node, "metadata");
+        let metadata = |key| self.text(metadata?.value, key);
         let id = ObjectId {
             api_version,
             kind,
@@ -175,8 +200,7 @@ impl Collector<'_> {
     }
 
     fn text(&self, map: NodeId, key: &str) -> Option<String> {
-        let json = self.tree.scalar(self.tree.field(map, key)?.value)?;
-        serde_json::from_str(json).ok().filter(|text: &String| !text.is_empty())
+        self.tree.text(self.tree.field(map, key)?.value).filter(|text| !text.is_empty()).map(Cow::into_owned)
     }
 
     fn error(&self, node: NodeId, message: String) -> SyntaxError {

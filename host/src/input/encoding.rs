@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -31,6 +32,8 @@ pub fn read_text(path: &Path) -> Result<(String, Encoding)> {
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let (reader, size): (Box<dyn Read>, _) = if path == Path::new("-") {
+        static WAS_READ: AtomicBool = AtomicBool::new(false);
+        ensure!(!WAS_READ.swap(true, Ordering::Relaxed), "`-` can stand for only one input");
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path)?;

@@ -5,11 +5,12 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::discover::{Origin, normalise};
 use super::kustomization::{self, Kustomization, read_yaml};
 use super::source::display_name;
+use super::syntax::limits::FILE_BYTES;
 use super::{Input, SourceFile, documents};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +38,7 @@ impl Renderer {
             let note = format!("skipped {name}: {why}; use `{program} {verb} {name} | rollguard check -`");
             Ok(Input { notes: vec![note], ..Input::default() })
         };
-        if self == Self::Kustomize && kustomization::reaches_the_network(folder) {
+        if self == Self::Kustomize && kustomization::any_from(folder, |part| part.has_remote_parts) {
             return skipped("it has remote resources, and rollguard does not use the network");
         }
         // The leading `.` keeps a folder's name from being taken for a flag or a chart repository.
@@ -53,8 +54,22 @@ impl Renderer {
             output => output.with_context(|| format!("cannot run {program}"))?,
         };
         if !output.status.success() {
-            bail!("{name}: `{program} {verb}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+            let cause = String::from_utf8_lossy(&output.stderr);
+            // kustomize quotes a malformed literal of a `secretGenerator` without saying what it is.
+            if cause.to_lowercase().contains("secret")
+                || kustomization::any_from(folder, |part| part.mentions_secrets)
+            {
+                bail!(
+                    "{name}: `{program} {verb}` failed; run it to see why, since its words may quote a Secret"
+                );
+            }
+            bail!("{name}: `{program} {verb}` failed: {}", cause.trim());
         }
+        ensure!(
+            output.stdout.len() <= FILE_BYTES,
+            "{name}: {program} printed more than {} MiB",
+            FILE_BYTES >> 20
+        );
         let text = String::from_utf8(output.stdout)
             .with_context(|| format!("{name}: {program} did not print text"))?;
         let mut file = SourceFile::new(&format!("{name} ({program} {verb})"), text);

@@ -10,6 +10,8 @@ use super::syntax::tree::{SyntaxError, Tree};
 use super::syntax::{json, yaml};
 use super::{Encoding, read_text};
 
+const BLOCK_BYTES: usize = 4096;
+
 /// The text that objects were read from.
 #[derive(Debug, Default)]
 pub struct SourceFile {
@@ -24,6 +26,8 @@ pub struct SourceFile {
     pub is_json: bool,
     pub(super) documents: Vec<Document>,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block, for a file with very long lines.
+    characters_before: OnceLock<Vec<usize>>,
 }
 
 #[derive(Debug)]
@@ -60,20 +64,35 @@ impl SourceFile {
     }
 
     pub(super) fn parse(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
+        self.parse_with(yaml::parse, span)
+    }
+
+    /// The same nodes as [`parse`](Self::parse) gives, sooner, with spans that are only good for errors.
+    pub(super) fn skim(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
+        self.parse_with(yaml::skim, span)
+    }
+
+    fn parse_with(
+        &self,
+        yaml: fn(&str) -> Result<Tree, SyntaxError>,
+        span: &Range<usize>,
+    ) -> Result<Tree, SyntaxError> {
         let text = &self.text[span.clone()];
-        let tree = if self.is_json { json::parse(text) } else { yaml::parse(text) };
+        let tree = if self.is_json { json::parse(text) } else { yaml(text) };
         tree.map_err(|error| SyntaxError { offset: error.offset + span.start, ..error })
     }
 
     pub(super) fn tree(&self, document: usize) -> &Tree {
         let Document { span, tree, .. } = &self.documents[document];
-        tree.get_or_init(|| Box::new(self.parse(span).expect("it was parsed once already")))
+        tree.get_or_init(|| {
+            Box::new(self.parse(span).or_else(|_| self.skim(span)).expect("it was skimmed once already"))
+        })
     }
 
     pub fn position(&self, span: Range<usize>) -> Position<'_> {
         let start = self.text.floor_char_boundary(span.start);
         let line = self.line_starts().partition_point(|line_start| *line_start <= start);
-        let column = self.text[self.line_starts()[line - 1]..start].chars().count() + 1;
+        let column = self.characters(self.line_starts()[line - 1]..start) + 1;
         Position { file: self, span: start..span.end.max(start), line, column }
     }
 
@@ -92,8 +111,25 @@ impl SourceFile {
         { overlapping }.any(|document| document.has_secret)
     }
 
+    fn characters(&self, span: Range<usize>) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count();
+        let bytes = self.text.as_bytes();
+        if span.len() <= BLOCK_BYTES {
+            return count(&bytes[span]);
+        }
+        let totals = self.characters_before.get_or_init(|| {
+            let after = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(after).collect()
+        });
+        let before = |at: usize| totals[at / BLOCK_BYTES] + count(&bytes[at - at % BLOCK_BYTES..at]);
+        before(span.end) - before(span.start)
+    }
+
     fn line_starts(&self) -> &[usize] {
-        let after_newlines = || self.text.match_indices('\n').map(|(newline, _)| newline + 1);
+        let after_newlines = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
     }
 }

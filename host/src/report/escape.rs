@@ -22,8 +22,33 @@ pub fn without_log_commands(text: &str) -> String {
     text.replace("##vso[", "##vso\\[").replace("##[", "##\\[")
 }
 
-fn is_invisible(character: char) -> bool {
+pub(super) fn is_invisible(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// JSON, or YAML with quoted strings, with the same value and nothing that a terminal or a CI log obeys.
+pub fn inert(text: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    for character in text.chars() {
+        // Below U+007F, a serialiser has escaped all that is not layout.
+        if character > '~' && is_invisible(character) || character == '#' && inert.ends_with('#') {
+            inert += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            inert.push(character);
+        }
+    }
+    inert
+}
+
+/// Breaks the `::` with which a line, after its indentation, would be a command to GitHub Actions.
+pub fn without_line_commands(text: &str) -> Cow<'_, str> {
+    let is_command =
+        |line: &str| anstream::adapter::strip_str(line).to_string().trim_start().starts_with("::");
+    if !text.contains("::") {
+        return text.into();
+    }
+    let broken = |line: &str| if is_command(line) { line.replacen("::", ":\\:", 1) } else { line.to_owned() };
+    text.split_inclusive('\n').map(broken).collect()
 }
 
 /// As [`plain`], keeping line breaks and tabs.
@@ -48,4 +73,23 @@ pub fn markdown_text(text: &str) -> String {
 pub fn xml(text: &str) -> String {
     let text = plain(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inert_json_keeps_its_value() {
+        let value = serde_json::json!(["\u{9b}2J ###[error] \\##vso[a] \u{202e}"]);
+        let inert = inert(&value.to_string());
+        assert_eq!(plain(&inert), inert);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&inert).unwrap(), value);
+    }
+
+    #[test]
+    fn no_line_starts_a_workflow_command() {
+        let text = "a::b\n  ::error::x\n\u{1b}[2m ::stop-commands::y\n";
+        assert_eq!(without_line_commands(text), "a::b\n  :\\:error::x\n\u{1b}[2m :\\:stop-commands::y\n");
+    }
 }

@@ -11,7 +11,7 @@ mod yaml;
 use rollguard::ObjectId;
 use rollguard::validate::Severity;
 
-pub use escape::{markdown_text, plain, visible_lines};
+pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands};
 pub use json::{JsonObject, json};
 pub use junit::junit;
 pub use pipelines::{azure, github, gitlab};

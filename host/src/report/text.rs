@@ -21,6 +21,8 @@ pub fn text(diagnostics: &[Diagnostic], objects: usize, colour: bool) -> String 
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let findings: String =
         diagnostics.par_iter().map(|found| renderer.render(&[group(found)]) + "\n\n").collect();
+    // The renderer replaces every other control character in a snippet.
+    let findings = findings.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
     without_log_commands(&findings) + &summary(diagnostics, objects)
 }
 

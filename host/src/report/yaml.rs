@@ -19,8 +19,7 @@ pub fn yaml_scalar(value: &Value) -> String {
         Some(text) if is_safe_unquoted(text) => text.to_owned(),
         _ => {
             // JSON leaves these as they are, but YAML forbids them or takes them for line breaks.
-            let is_special =
-                |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{fffe}' | '\u{ffff}');
+            let is_special = |c: char| super::escape::is_invisible(c) || matches!(c, '\u{fffe}' | '\u{ffff}');
             let escape = |c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
             value.to_string().chars().map(escape).collect()
         }

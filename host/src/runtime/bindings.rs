@@ -3,7 +3,7 @@
 wasmtime::component::bindgen!({
     path: "component/policy.wit",
     world: "policy",
-    additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
+    additional_derives: [PartialEq, serde::Serialize],
 });
 
 pub(crate) use exports::rollguard::policy as interfaces;

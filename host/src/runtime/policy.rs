@@ -3,16 +3,13 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use wasmtime::component::{Component, Linker};
-use wasmtime::{Engine, PoolingAllocationConfig, Store};
+use wasmtime::component::Linker;
+use wasmtime::{PoolingAllocationConfig, Store};
 
 use super::bindings::{Policy as World, PolicyPre};
 use super::codegen::Bounds;
 use super::limits::{MOST_TABLE_ENTRIES, MemoryBudget, affordable_bounds, start_clock};
-use super::{Error, Limits, codegen};
-
-static GUARDED_CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guarded.cwasm"));
-static CHECKED_CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/checked.cwasm"));
+use super::{Error, Limits, code, codegen};
 
 /// Memory that a pooled sandbox keeps mapped between uses, to spare the next one its page faults.
 const RESIDENT_BYTES: usize = 2 << 20;
@@ -110,10 +107,6 @@ fn load(limits: Limits) -> wasmtime::Result<PolicyPre<MemoryBudget>> {
         pool.pagemap_scan(wasmtime::Enabled::Auto);
         config.allocation_strategy(pool);
     }
-    let engine = Engine::new(&config)?;
-    let code = if bounds == Bounds::Guarded { GUARDED_CODE } else { CHECKED_CODE };
-    // SAFETY: the build script made these bytes with this version of wasmtime.
-    #[allow(unsafe_code)]
-    let component = unsafe { Component::deserialize(&engine, code) }?;
-    PolicyPre::new(Linker::new(&engine).instantiate_pre(&component)?)
+    let component = code::load(&config, bounds)?;
+    PolicyPre::new(Linker::new(component.engine()).instantiate_pre(&component)?)
 }

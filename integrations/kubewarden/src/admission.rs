@@ -104,7 +104,7 @@ impl Request<'_> {
 }
 
 fn covers(rule_or_family: &str, id: &str) -> bool {
-    id == rule_or_family || id.split('/').next() == Some(rule_or_family)
+    id == rule_or_family || id.split('/').next() == Some(rule_or_family.trim_end_matches("/*"))
 }
 
 fn may_deny(found: &Finding) -> bool {

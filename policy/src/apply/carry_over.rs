@@ -64,10 +64,7 @@ fn admit_pod(old: &Value, new: &mut Value) {
         if !tolerations.iter().any(|toleration| tolerates(&toleration))
             && old.at("/spec/tolerations").items().iter().any(|toleration| tolerates(&toleration))
         {
-            let added = [("key", taint), ("operator", "Exists"), ("effect", "NoExecute")];
-            let mut added: Value = added.into_iter().collect();
-            added.set("/tolerationSeconds", 300);
-            tolerations.push(added);
+            tolerations.push(serde_json::json!({"key": taint, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}));
         }
     }
     if !tolerations.is_empty() {

@@ -10,7 +10,7 @@ use super::schema::{ListType, Schema};
 use super::server_side::interleave;
 
 /// Where `kubectl apply` keeps the manifest.
-pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// What patching `live` to `manifest` gives, less whatever only `last` has, whoever owns it.
 ///

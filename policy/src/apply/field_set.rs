@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::json::is_empty;
 use super::schema::{ListType, Schema};
+use crate::collect::Collect;
 use crate::model::Node;
 
 /// A tree of steps, each written as in `fieldsV1`: `f:image`, `k:{"name":"app"}` or `v:"EUR"`.
@@ -96,7 +97,7 @@ pub(crate) fn item_steps(items: &[Value], list: Schema) -> Vec<String> {
             .iter()
             .zip(&defaults)
             .filter_map(|(key, default)| Some((key.clone(), item.get(key).or(default.as_ref())?.clone())));
-        format!("k:{}", Value::Object(fields.collect::<Map<_, _>>()))
+        format!("k:{}", fields.into_object())
     };
     items.iter().map(step).collect()
 }

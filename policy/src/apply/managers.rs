@@ -56,7 +56,7 @@ impl Managers {
             })
             .map(|(index, _)| index);
         let mut appliers: Vec<_> = appliers().map(|(_, manager)| manager.name.clone()).collect();
-        appliers.sort();
+        appliers.sort_unstable();
         appliers.dedup();
 
         let is_recorded = !others.is_empty();

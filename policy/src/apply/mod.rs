@@ -24,9 +24,11 @@ use serde_json::Value;
 
 use crate::api::InvalidInput;
 use crate::api::drift::{Change, Comparison, Request, Status};
-use crate::model::{Document, Kind, Object};
+use crate::collect::Collect;
+use crate::model::{Document, Object};
 use crate::settings::value_of;
 use changes::Difference;
+pub(crate) use client_side::LAST_APPLIED;
 use place::Place;
 use prediction::Prediction;
 use schema::KindSchema;
@@ -78,7 +80,7 @@ pub fn diff(request: &Request) -> Result<Comparison, InvalidInput> {
 pub(crate) fn is_secret(object: Object, pointer: &str) -> bool {
     let is_within =
         |part: &&str| pointer.strip_prefix(part).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    object.is(Kind::SECRET) && !PUBLIC_IN_SECRET.iter().any(is_within)
+    object.is_secret() && !PUBLIC_IN_SECRET.iter().any(is_within)
 }
 
 fn describe(Difference { place, old, new }: Difference, object: Object) -> Change {
@@ -96,7 +98,7 @@ fn describe(Difference { place, old, new }: Difference, object: Object) -> Chang
 /// `value` with its keys and none of its contents.
 fn masked(value: &Value) -> Value {
     match value {
-        Value::Object(map) => map.iter().map(|(key, field)| (key.as_str(), masked(field))).collect(),
+        Value::Object(map) => map.iter().map(|(key, field)| (key.as_str(), masked(field))).into_object(),
         _ => "***".into(),
     }
 }

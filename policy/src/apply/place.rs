@@ -57,7 +57,7 @@ impl<'a> Place<'a> {
     /// The managers that own the value here or a part of it.
     pub fn owners(&self) -> Vec<String> {
         let mut names: Vec<_> = self.claims.iter().map(|(name, _)| (*name).to_owned()).collect();
-        names.sort();
+        names.sort_unstable();
         names.dedup();
         names
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::field_set::{FieldSet, field_step, item_steps, positions};
 use super::json::is_empty;
 use super::schema::Schema;
+use crate::collect::Collect;
 
 /// Lays `manifest` over `live`.
 pub(super) fn merge(live: &Value, manifest: &Value, schema: Schema) -> Value {
@@ -41,7 +42,7 @@ pub(super) type Origin = (Option<usize>, Option<usize>);
 pub(super) fn interleave(live: &[String], sent: &[String]) -> Vec<Origin> {
     let (in_live, in_sent) = (positions(live), positions(sent));
     let mut seen = BTreeSet::new();
-    let repeated: BTreeSet<_> = live.iter().filter(|step| !seen.insert(*step)).collect();
+    let repeated = live.iter().filter(|step| !seen.insert(*step)).into_set();
     // Items that share a key cannot be merged into, so one that is sent replaces them all.
     let origin = |index: usize| {
         let step = &sent[index];

@@ -1,10 +1,11 @@
 //! What the API server carries over, and what it clears, when a Service is updated.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::json::Edit;
+use crate::collect::Collect;
 
 /// Whether traffic from outside the cluster reaches it.
 pub(crate) fn is_external(spec: &Value) -> bool {
@@ -121,8 +122,7 @@ fn keep_addresses(old: &Value, new: &mut Value) {
 fn keep_node_ports(old: &Value, new: &mut Value) {
     let taken = node_ports(new);
     let name = |port: &Value| port["name"].as_str().unwrap_or_default().to_owned();
-    let had: BTreeMap<_, _> =
-        old["ports"].items().iter().map(|port| (name(port), port["nodePort"].as_i64())).collect();
+    let had = old["ports"].items().iter().map(|port| (name(port), port["nodePort"].as_i64())).into_map();
     for port in new.items_mut("/ports") {
         let node_port = had.get(&name(port)).copied().flatten();
         port.fill("/nodePort", node_port.filter(|number| !taken.contains(number)));
@@ -130,5 +130,5 @@ fn keep_node_ports(old: &Value, new: &mut Value) {
 }
 
 fn node_ports(spec: &Value) -> BTreeSet<i64> {
-    spec["ports"].items().iter().filter_map(|port| port["nodePort"].as_i64()).collect()
+    spec["ports"].items().iter().filter_map(|port| port["nodePort"].as_i64()).into_set()
 }

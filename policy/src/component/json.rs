@@ -1,105 +1,10 @@
 //! The `json` interface.
 
-mod decode;
-mod encode;
-
-use serde_json::Value;
-
 use super::Component;
-use crate::api::{InvalidInput, drift, json, progress, traffic, validate};
-use decode::Fields;
-use encode::Encode;
+use crate::api::json::Guest;
 
-impl json::Guest for Component {
+impl Guest for Component {
     fn call(name: String, arguments: String) -> Result<String, String> {
-        match dispatch(&name, arguments) {
-            Ok(answer) => Ok(answer.to_string()),
-            Err(error) => Err(error.encode().to_string()),
-        }
-    }
-}
-
-fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
-    let parsed = serde_json::from_str(&arguments)
-        .map_err(|error| InvalidInput::new(format!("the arguments are not valid JSON: {error}")))?;
-    drop(arguments);
-    let mut arguments = Fields::of(parsed)?;
-
-    macro_rules! call {
-        ($interface:ident::$function:ident($($parameter:ident),*)) => {{
-            $(let $parameter = arguments.take(stringify!($parameter))?;)*
-            arguments.finish()?;
-            <Component as $interface::Guest>::$function($($parameter),*)
-        }};
-    }
-    Ok(match name {
-        "validate.rules" => call!(validate::rules()).encode(),
-        "validate.references" => call!(validate::references(subject, settings))?.encode(),
-        "validate.check" => call!(validate::check(request))?.encode(),
-        "traffic.references" => call!(traffic::references(subject, settings))?.encode(),
-        "traffic.weights" => call!(traffic::weights(rollout, related, settings))?.encode(),
-        "traffic.patches" => call!(traffic::patches(rollout, related, split, settings))?.encode(),
-        "traffic.plan" => call!(traffic::plan(subject, related, settings))?.encode(),
-        "traffic.canary" => call!(traffic::canary(phase, manifests, live, settings))?.encode(),
-        "progress.step" => call!(progress::step(state, observation, settings))?.encode(),
-        "progress.condense" => call!(progress::condense(object))?.encode(),
-        "drift.diff" => call!(drift::diff(request))?.encode(),
-        _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn refusal(name: &str, arguments: impl ToString) -> String {
-        dispatch(name, arguments.to_string()).unwrap_err().message
-    }
-
-    #[test]
-    fn every_function_of_the_wit_can_be_called() {
-        let interfaces = [
-            ("validate", include_str!("../../../wit/validate.wit")),
-            ("traffic", include_str!("../../../wit/traffic.wit")),
-            ("progress", include_str!("../../../wit/progress.wit")),
-            ("drift", include_str!("../../../wit/drift.wit")),
-        ];
-        for (interface, wit) in interfaces {
-            for (function, _) in wit.lines().filter_map(|line| line.trim().split_once(": func(")) {
-                let message = refusal(&format!("{interface}.{function}"), json!({"surplus": 1}));
-                assert!(message.starts_with("`arguments."), "{message}");
-            }
-        }
-        assert_eq!(refusal("validate.nothing", "{}"), "there is no function `validate.nothing`");
-    }
-
-    #[test]
-    fn options_and_lists_may_be_left_out() {
-        let arguments = json!({"request": {"desired": r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}"#}});
-        let comparison = dispatch("drift.diff", arguments.to_string()).unwrap();
-        assert_eq!(comparison["status"], "missing");
-        assert_eq!(
-            comparison["object"],
-            json!({"apiVersion": "v1", "kind": "ConfigMap", "namespace": null, "name": "a"})
-        );
-    }
-
-    #[test]
-    fn a_bad_argument_is_named() {
-        let check = |request| refusal("validate.check", json!({"request": request}));
-        assert_eq!(check(json!({})), "`arguments.request.subject` must be a string");
-        assert_eq!(
-            check(json!({"subject": "{}", "related": ["{}", {}]})),
-            "`arguments.request.related[1]` must be a string"
-        );
-        assert_eq!(check(json!({"subject": "{}", "relatd": []})), "`arguments.request.relatd` is not known");
-        assert_eq!(
-            refusal("traffic.patches", json!({"rollout": "{}", "split": {"canary": -1}})),
-            "`arguments.split.canary` must be a whole number from 0 to 4294967295"
-        );
-        assert_eq!(refusal("validate.rules", "[]"), "`arguments` must be an object");
-        assert!(refusal("validate.rules", "{").starts_with("the arguments are not valid JSON"));
+        crate::json::call(&name, arguments)
     }
 }

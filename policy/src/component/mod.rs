@@ -7,7 +7,7 @@ mod traffic;
 mod validate;
 
 #[cfg_attr(not(all(target_arch = "wasm32", feature = "component")), allow(dead_code))]
-struct Component;
+pub(crate) struct Component;
 
 #[cfg(all(target_arch = "wasm32", feature = "component"))]
 #[allow(unsafe_code)]

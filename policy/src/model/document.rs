@@ -1,104 +1,134 @@
-//! JSON text parsed into one flat list, which borrows its strings from the text.
-//!
-//! Parsing is most of the cost of a call, and this form needs one allocation for a whole object.
+//! One object as a flat list of values, which borrows its strings from the JSON text.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-
-use super::{Kind, Node, Object};
+use super::{Kind, Node, Object, parser};
 use crate::api::InvalidInput;
 
+/// The deepest nesting that may be copied into a `serde_json::Value`, which is walked by recursion.
+pub(super) const MOST_COPIED_LEVELS: u32 = 120;
+
 /// One parsed object.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Document<'a> {
     /// Every value in document order, so that a container is followed by its contents.
     pub(super) entries: Vec<Entry<'a>>,
-    pub(super) identity: Identity<'a>,
+    /// The strings that were written with escapes.
+    pub(super) unescaped: Vec<String>,
+    /// For each large map, the indexes of its fields in order of key.
+    pub(super) sorted_fields: Vec<Vec<u32>>,
+    pub(super) levels: u32,
+    pub(super) landmarks: Landmarks<'a>,
     pub(super) json: &'a str,
     pub(super) number: u32,
     pub(super) default_namespace: Option<&'a str>,
 }
 
-/// The fields that every rule asks for, found once. A missing one is empty.
+/// What nearly every rule asks for, found once. A missing string is empty.
 #[derive(Debug, Default)]
-pub(super) struct Identity<'a> {
-    pub group: Cow<'a, str>,
-    pub kind: Cow<'a, str>,
-    pub namespace: Cow<'a, str>,
-    pub name: Cow<'a, str>,
+pub(super) struct Landmarks<'a> {
+    pub group: Text<'a>,
+    pub kind: Text<'a>,
+    pub namespace: Text<'a>,
+    pub name: Text<'a>,
+    /// The index of a Rollout's canary strategy.
+    pub canary: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Entry<'a> {
-    pub key: Key<'a>,
-    pub value: Value<'a>,
+    /// Empty in a list.
+    pub key: Text<'a>,
+    /// In a map, the fingerprint of the key; in a list, the item's position.
+    pub mark: u32,
     pub parent: u32,
     /// The index after this entry's contents, where its next sibling is.
     pub end: u32,
+    pub value: Value<'a>,
 }
 
-#[derive(Debug)]
-pub(super) enum Key<'a> {
-    Name(Cow<'a, str>),
-    Index(u32),
+impl Entry<'_> {
+    /// Stands in for an index out of range, which spares every reader the code for a panic.
+    pub const NOTHING: Self =
+        Self { key: Text::Written(""), mark: 0, parent: 0, end: u32::MAX, value: Value::Null };
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Value<'a> {
     Null,
     Bool(bool),
     Int(i64),
     Float(f64),
-    Text(Cow<'a, str>),
+    Text(Text<'a>),
     List,
-    Map,
+    /// A large one has a place in `sorted_fields`.
+    Map(Option<u32>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Text<'a> {
+    Written(&'a str),
+    /// A place in `unescaped`.
+    Unescaped(u32),
+}
+
+impl Default for Text<'_> {
+    fn default() -> Self {
+        Self::Written("")
+    }
 }
 
 impl<'a> Document<'a> {
+    /// Parses an object that may be copied, compared and written out whole.
     pub fn parse(json: &'a str) -> Result<Self, InvalidInput> {
-        // Manifests average a value in every 20 bytes, but one long string can be megabytes.
-        let mut entries = Vec::with_capacity((json.len() / 16).min(4096) + 8);
-        let mut parser = serde_json::Deserializer::from_str(json);
-        let root = Append { entries: &mut entries, key: Key::Index(0), parent: 0 };
-        root.deserialize(&mut parser)
-            .and_then(|()| parser.end())
-            .map_err(|error| InvalidInput::new(format!("an object is not valid JSON: {error}")))?;
-        if entries[0].value != Value::Map {
-            return Err(InvalidInput::new("expected a Kubernetes object, found other JSON"));
+        let document = Self::parse_to_any_depth(json)?;
+        if document.object().is_too_deep_to_copy() {
+            let message =
+                format!("values are nested more than {MOST_COPIED_LEVELS} deep, which only `check` can read");
+            return Err(InvalidInput::at(document.object().root(), message));
         }
-        let document =
-            Self { entries, identity: Identity::default(), json, number: 0, default_namespace: None };
-        Ok(Self { identity: document.identify(), ..document })
+        Ok(document)
     }
 
-    fn identify(&self) -> Identity<'a> {
-        let root = Node::root(self);
-        let text = |path| match root.at(path).present().map(|field| &self.entries[field.index as usize].value)
-        {
-            Some(Value::Text(text)) => text.clone(),
-            _ => Cow::default(),
-        };
-        let group_length = Kind::of(root).group.len();
-        let group = match text("apiVersion") {
-            Cow::Borrowed(api_version) => api_version[..group_length].into(),
-            Cow::Owned(api_version) => api_version[..group_length].to_owned().into(),
-        };
-        Identity {
-            group,
-            kind: text("kind"),
-            namespace: text("metadata.namespace"),
-            name: text("metadata.name"),
+    /// Parses an object that will only be looked into.
+    pub fn parse_to_any_depth(json: &'a str) -> Result<Self, InvalidInput> {
+        let mut document = Self { json, ..Self::default() };
+        parser::fill(&mut document)
+            .map_err(|error| InvalidInput::new(format!("an object is not valid JSON: {error}")))?;
+        if !document.object().root().is_map() {
+            return Err(InvalidInput::new("expected a Kubernetes object, found other JSON"));
         }
+        document.find_landmarks();
+        Ok(document)
+    }
+
+    fn find_landmarks(&mut self) {
+        let root = Node::root(self);
+        let text = |field: Node| match field.present().map(|field| self.entries[field.index as usize].value) {
+            Some(Value::Text(text)) => text,
+            _ => Text::default(),
+        };
+        let (kind, metadata) = (Kind::of(root), root.get("metadata"));
+        let canary = (kind == Kind::ROLLOUT).then(|| root.at("spec.strategy.canary"));
+        let mut landmarks = Landmarks {
+            group: text(root.get("apiVersion")),
+            kind: text(root.get("kind")),
+            namespace: text(metadata.get("namespace")),
+            name: text(metadata.get("name")),
+            canary: canary.filter(|canary| canary.is_map()).map(|canary| canary.index),
+        };
+        landmarks.group = match landmarks.group {
+            Text::Written(api_version) => Text::Written(&api_version[..kind.group.len()]),
+            Text::Unescaped(_) => self.keep(kind.group.to_owned()),
+        };
+        self.landmarks = landmarks;
     }
 
     /// Parses a list of objects, numbering them from 0.
     pub fn parse_all(objects: &'a [String], namespace: Option<&'a str>) -> Result<Vec<Self>, InvalidInput> {
-        let numbered = objects.iter().zip(0..);
-        numbered
-            .map(|(json, number)| Ok(Self::parse(json)?.in_namespace(namespace).numbered(number)))
-            .collect()
+        let mut documents = Vec::with_capacity(objects.len());
+        for (json, number) in objects.iter().zip(0..) {
+            documents.push(Self::parse(json)?.in_namespace(namespace).numbered(number));
+        }
+        Ok(documents)
     }
 
     /// Sets the namespace that the object is in if it names none.
@@ -114,95 +144,17 @@ impl<'a> Document<'a> {
     pub fn object(&self) -> Object<'_> {
         Node::root(self).object()
     }
-}
 
-/// Appends the next value and all of its contents.
-struct Append<'e, 'a> {
-    entries: &'e mut Vec<Entry<'a>>,
-    key: Key<'a>,
-    parent: u32,
-}
-
-impl<'e, 'a> Append<'e, 'a> {
-    fn push(self, value: Value<'a>) -> (&'e mut Vec<Entry<'a>>, u32) {
-        let index = self.entries.len() as u32;
-        self.entries.push(Entry { key: self.key, value, parent: self.parent, end: index + 1 });
-        (self.entries, index)
-    }
-
-    fn scalar<E>(self, value: Value<'a>) -> Result<(), E> {
-        self.push(value);
-        Ok(())
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for Append<'_, 'a> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<(), D::Error> {
-        parser.deserialize_any(self)
-    }
-}
-
-impl<'a> Visitor<'a> for Append<'_, 'a> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a JSON value")
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<(), E> {
-        self.scalar(Value::Null)
-    }
-
-    fn visit_bool<E: Error>(self, value: bool) -> Result<(), E> {
-        self.scalar(Value::Bool(value))
-    }
-
-    fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
-        self.scalar(Value::Int(value))
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
-        self.scalar(i64::try_from(value).map_or(Value::Float(value as f64), Value::Int))
-    }
-
-    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
-        // kubectl sends `10.0` as `10`.
-        let whole = value as i64;
-        let exact = whole as f64 == value && whole != i64::MAX;
-        self.scalar(if exact { Value::Int(whole) } else { Value::Float(value) })
-    }
-
-    fn visit_borrowed_str<E: Error>(self, value: &'a str) -> Result<(), E> {
-        self.scalar(Value::Text(value.into()))
-    }
-
-    fn visit_str<E: Error>(self, value: &str) -> Result<(), E> {
-        self.scalar(Value::Text(value.to_owned().into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
-        let (entries, parent) = self.push(Value::List);
-        for key in (0..).map(Key::Index) {
-            if items.next_element_seed(Append { entries, key, parent })?.is_none() {
-                break;
-            }
+    #[inline(always)]
+    pub(super) fn text(&self, text: Text<'a>) -> &str {
+        match text {
+            Text::Written(text) => text,
+            Text::Unescaped(place) => self.unescaped.get(place as usize).map_or("", String::as_str),
         }
-        entries[parent as usize].end = entries.len() as u32;
-        Ok(())
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<(), A::Error> {
-        #[derive(serde::Deserialize)]
-        struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
-
-        let (entries, parent) = self.push(Value::Map);
-        while let Some(Name(name)) = fields.next_key()? {
-            let key = Key::Name(name);
-            fields.next_value_seed(Append { entries, key, parent })?;
-        }
-        entries[parent as usize].end = entries.len() as u32;
-        Ok(())
+    pub(super) fn keep(&mut self, text: String) -> Text<'a> {
+        self.unescaped.push(text);
+        Text::Unescaped(self.unescaped.len() as u32 - 1)
     }
 }

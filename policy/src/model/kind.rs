@@ -1,6 +1,6 @@
 //! Kinds of object.
 
-use super::Node;
+use super::{Node, same};
 
 /// An API group and a kind. The version plays no part in an object's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,11 @@ pub struct Kind<'a> {
 impl<'a> Kind<'a> {
     pub const fn new(group: &'a str, name: &'a str) -> Self {
         Self { name, group }
+    }
+
+    /// As `==`, and quicker.
+    pub fn is(self, other: Kind) -> bool {
+        same(self.name, other.name) && same(self.group, other.group)
     }
 
     /// From the `apiVersion` and `kind` of an object or of a reference to one.
@@ -29,6 +34,7 @@ impl Kind<'static> {
     pub const POD_TEMPLATE: Self = Self::new("", "PodTemplate");
     pub const SECRET: Self = Self::new("", "Secret");
     pub const SERVICE: Self = Self::new("", "Service");
+    pub const VOLUME_CLAIM: Self = Self::new("", "PersistentVolumeClaim");
     pub const DAEMON_SET: Self = Self::new("apps", "DaemonSet");
     pub const DEPLOYMENT: Self = Self::new("apps", "Deployment");
     pub const REPLICA_SET: Self = Self::new("apps", "ReplicaSet");
@@ -36,6 +42,7 @@ impl Kind<'static> {
     pub const CRD: Self = Self::new("apiextensions.k8s.io", "CustomResourceDefinition");
     pub const HPA: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
     pub const INGRESS: Self = Self::new("networking.k8s.io", "Ingress");
+    pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
 
     pub const ANALYSIS_RUN: Self = Self::new("argoproj.io", "AnalysisRun");
     pub const ANALYSIS_TEMPLATE: Self = Self::new("argoproj.io", "AnalysisTemplate");

@@ -14,11 +14,14 @@ pub mod rollout;
 pub mod routers;
 pub mod selector;
 
+mod compare;
 mod document;
 mod kind;
 mod node;
 mod object;
+mod parser;
 
+pub(crate) use compare::same;
 pub use document::Document;
 pub use kind::Kind;
 pub use node::{Node, escape_key};

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::document::{Entry, Key, Value};
+use super::compare::{fingerprint, same};
+use super::document::{Entry, MOST_COPIED_LEVELS, Value};
 use super::{Document, Object};
+use crate::collect::Collect;
 
 /// A field of an object, which may be missing.
 ///
@@ -20,7 +22,11 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub(super) fn root(document: &'a Document<'a>) -> Self {
-        Self { document, index: 0, missing: None }
+        Self::at_index(document, 0)
+    }
+
+    pub(super) fn at_index(document: &'a Document<'a>, index: u32) -> Self {
+        Self { document, index, missing: None }
     }
 
     /// The object that this field is part of.
@@ -29,48 +35,57 @@ impl<'a> Node<'a> {
     }
 
     /// The field `key` of this map.
+    #[inline(never)]
     pub fn get(self, key: &'a str) -> Self {
-        self.find(key).unwrap_or(Self { missing: self.missing.or(Some(key)), ..self })
+        match self.index_of(key) {
+            Some(index) => Self { index, ..self },
+            None => Self { missing: self.missing.or(Some(key)), ..self },
+        }
     }
 
     /// The field at a dotted path, such as `spec.template.metadata`.
+    #[inline(never)]
     pub fn at(self, path: &'a str) -> Self {
-        let (mut node, mut rest) = (self, path);
+        let (mut node, mut rest) = (self, Some(path));
         // Most paths that rules try end early, at a feature that is not in use.
-        while node.missing.is_none() {
-            let Some(dot) = rest.bytes().position(|byte| byte == b'.') else { return node.get(rest) };
-            (node, rest) = (node.get(&rest[..dot]), &rest[dot + 1..]);
+        while let (Some(path), None) = (rest, node.missing) {
+            let dot = path.bytes().position(|byte| byte == b'.');
+            let (key, after) = dot.and_then(|dot| path.split_at_checked(dot)).unwrap_or((path, ""));
+            match node.index_of(key) {
+                Some(index) => node.index = index,
+                None => node.missing = Some(key),
+            }
+            rest = after.strip_prefix('.');
         }
         node
     }
 
     /// The field `key` if this map has it, even as `null`.
+    #[inline(never)]
     pub fn find(self, key: &str) -> Option<Self> {
-        let entries = &self.document.entries;
-        let end = if self.missing.is_some() { 0 } else { self.entry().end };
-        let mut index = self.index + 1;
-        while index < end {
-            let entry = &entries[index as usize];
-            if matches!(&entry.key, Key::Name(name) if name == key) {
-                return Some(Self { index, ..self });
-            }
-            index = entry.end;
-        }
-        None
+        Some(Self { index: self.index_of(key)?, ..self })
+    }
+
+    /// As [`get`](Self::get), the way Go's `encoding/json` reads a key: the last in any letter case.
+    pub fn get_ignoring_case(self, key: &'a str) -> Self {
+        let found = self.fields().filter(|(written, _)| written.eq_ignore_ascii_case(key)).last();
+        found.map_or(self.get(key), |(_, field)| field)
     }
 
     /// The items of this list; none if it is not a list.
-    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        self.children().filter(|child| child.index().is_some())
+    #[inline(never)]
+    pub fn items(self) -> Children<'a> {
+        self.children_if(matches!(self.value(), Value::List))
     }
 
     /// The keys and fields of this map; none if it is not a map.
-    pub fn fields(self) -> impl Iterator<Item = (&'a str, Self)> + Clone {
-        self.children().filter_map(|child| Some((child.key()?, child)))
+    #[inline(never)]
+    pub fn fields(self) -> Fields<'a> {
+        Fields(self.children_if(matches!(self.value(), Value::Map(_))))
     }
 
     pub fn exists(self) -> bool {
-        *self.value() != Value::Null
+        !matches!(self.value(), Value::Null)
     }
 
     /// This field, unless it is missing.
@@ -79,16 +94,16 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_map(self) -> bool {
-        *self.value() == Value::Map
+        matches!(self.value(), Value::Map(_))
     }
 
     pub fn is_list(self) -> bool {
-        *self.value() == Value::List
+        matches!(self.value(), Value::List)
     }
 
     /// Whether there is nothing inside: true of anything but a map or list with contents.
     pub fn is_empty(self) -> bool {
-        self.children().next().is_none()
+        self.missing.is_some() || self.entry().end == self.index + 1
     }
 
     pub fn is_true(self) -> bool {
@@ -119,33 +134,29 @@ impl<'a> Node<'a> {
     }
 
     /// A string, which may be empty.
+    #[inline(never)]
     pub fn str(self) -> Option<&'a str> {
         match self.value() {
-            Value::Text(text) => Some(text),
+            Value::Text(text) => Some(self.document.text(*text)),
             _ => None,
         }
     }
 
     /// A string that is not empty. Go's types cannot tell an empty string from a missing one.
+    #[inline(never)]
     pub fn text(self) -> Option<&'a str> {
         self.str().filter(|text| !text.is_empty())
     }
 
     /// This field's key in its map.
     pub fn key(self) -> Option<&'a str> {
-        match &self.entry().key {
-            _ if self.missing.is_some() => self.missing,
-            Key::Name(name) => Some(name),
-            Key::Index(_) => None,
-        }
+        let is_field = || self.index != 0 && self.parent().is_map();
+        self.missing.or_else(|| is_field().then(|| self.document.text(self.entry().key)))
     }
 
     /// This item's position in its list.
     pub fn index(self) -> Option<usize> {
-        match self.entry().key {
-            Key::Index(index) if self.missing.is_none() && self.index != 0 => Some(index as usize),
-            _ => None,
-        }
+        (self.missing.is_none() && self.parent().is_list()).then(|| self.entry().mark as usize)
     }
 
     /// The nearest enclosing map or list that is present; the root is its own parent.
@@ -156,14 +167,18 @@ impl<'a> Node<'a> {
 
     /// The JSON Pointer of this field, or of the first missing field on the way to it.
     pub fn pointer(self) -> String {
-        if self.index == 0 && self.missing.is_none() {
-            return String::new();
+        let (mut way, mut node) = (Vec::new(), self);
+        while node.index != 0 || node.missing.is_some() {
+            way.push(node);
+            node = node.parent();
         }
-        let mut pointer = self.parent().pointer();
-        pointer.push('/');
-        match self.key() {
-            Some(key) => pointer.push_str(&escape_key(key)),
-            None => pointer.push_str(&self.index().unwrap_or_default().to_string()),
+        let mut pointer = String::new();
+        for node in way.into_iter().rev() {
+            pointer.push('/');
+            match node.key() {
+                Some(key) => pointer.push_str(&escape_key(key)),
+                None => pointer.push_str(&node.index().unwrap_or_default().to_string()),
+            }
         }
         pointer
     }
@@ -175,35 +190,94 @@ impl<'a> Node<'a> {
             && self.missing == other.missing
     }
 
-    /// An owned copy, for code that builds or compares whole values.
+    /// An owned copy, for code that builds or compares whole values. It is whole unless the object
+    /// [is too deep](Object::is_too_deep_to_copy).
     pub fn to_value(self) -> serde_json::Value {
-        match self.value() {
-            Value::Null => serde_json::Value::Null,
-            Value::Bool(value) => (*value).into(),
-            Value::Int(value) => (*value).into(),
-            Value::Float(value) => (*value).into(),
-            Value::Text(text) => text.as_ref().into(),
-            Value::List => self.items().map(Self::to_value).collect(),
-            Value::Map => self.fields().map(|(key, field)| (key, field.to_value())).collect(),
+        self.copy(MOST_COPIED_LEVELS)
+    }
+
+    fn copy(self, levels: u32) -> serde_json::Value {
+        match *self.value() {
+            Value::Bool(value) => value.into(),
+            Value::Int(value) => value.into(),
+            Value::Float(value) => value.into(),
+            Value::Text(text) => self.document.text(text).into(),
+            Value::List if levels > 0 => self.items().map(|item| item.copy(levels - 1)).collect(),
+            Value::Map(_) if levels > 0 => {
+                self.fields().map(|(key, field)| (key, field.copy(levels - 1))).into_object()
+            }
+            _ => serde_json::Value::Null,
         }
     }
 
-    fn entry(self) -> &'a Entry<'a> {
-        &self.document.entries[self.index as usize]
+    #[inline(always)]
+    fn index_of(self, key: &str) -> Option<u32> {
+        let Value::Map(sorted) = self.value() else { return None };
+        if let Some(sorted) = sorted {
+            return self.search(*sorted, key);
+        }
+        let (mark, end, mut index) = (fingerprint(key), self.entry().end, self.index + 1);
+        while index < end {
+            let entry = self.document.entries.get(index as usize)?;
+            if entry.mark == mark && same(self.document.text(entry.key), key) {
+                return Some(index);
+            }
+            index = entry.end;
+        }
+        None
     }
 
+    #[cold]
+    fn search(self, sorted: u32, key: &str) -> Option<u32> {
+        let fields = &self.document.sorted_fields[sorted as usize];
+        let key_at = |index: &u32| self.document.text(self.document.entries[*index as usize].key);
+        let first = fields.get(fields.partition_point(|index| key_at(index) < key))?;
+        (key_at(first) == key).then_some(*first)
+    }
+
+    #[inline(always)]
+    fn entry(self) -> &'a Entry<'a> {
+        self.document.entries.get(self.index as usize).unwrap_or(&Entry::NOTHING)
+    }
+
+    #[inline(always)]
     fn value(self) -> &'a Value<'a> {
         if self.missing.is_some() { &Value::Null } else { &self.entry().value }
     }
 
-    fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let end = if self.missing.is_some() { 0 } else { self.entry().end };
-        let mut next = self.index + 1;
-        std::iter::from_fn(move || {
-            let child = (next < end).then_some(Self { index: next, ..self })?;
-            next = child.entry().end;
-            Some(child)
-        })
+    fn children_if(self, is_wanted: bool) -> Children<'a> {
+        let end = if is_wanted { self.entry().end } else { 0 };
+        Children { document: self.document, next: self.index + 1, end }
+    }
+}
+
+/// The values directly inside a list or a map.
+#[derive(Clone)]
+pub struct Children<'a> {
+    document: &'a Document<'a>,
+    next: u32,
+    end: u32,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        let child = (self.next < self.end).then_some(Node::at_index(self.document, self.next))?;
+        self.next = child.entry().end;
+        Some(child)
+    }
+}
+
+/// The keys and fields of a map.
+#[derive(Clone)]
+pub struct Fields<'a>(Children<'a>);
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = (&'a str, Node<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|field| (field.document.text(field.entry().key), field))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::document::MOST_COPIED_LEVELS;
 use super::{Kind, Node};
 use crate::api::ObjectId;
 
@@ -36,21 +37,22 @@ impl<'a> Object<'a> {
     }
 
     pub fn kind(self) -> Kind<'a> {
-        let identity = &self.0.document.identity;
-        Kind::new(&identity.group, &identity.kind)
+        let document = self.0.document;
+        Kind::new(document.text(document.landmarks.group), document.text(document.landmarks.kind))
     }
 
     pub fn is(self, kind: Kind) -> bool {
-        self.kind() == kind
+        self.kind().is(kind)
     }
 
     pub fn name(self) -> &'a str {
-        &self.0.document.identity.name
+        self.0.document.text(self.0.document.landmarks.name)
     }
 
     pub fn namespace(self) -> Namespace<'a> {
-        let written = Some(&*self.0.document.identity.namespace).filter(|namespace| !namespace.is_empty());
-        Namespace(written.or(self.0.document.default_namespace))
+        let document = self.0.document;
+        let written = Some(document.text(document.landmarks.namespace)).filter(|name| !name.is_empty());
+        Namespace(written.or(document.default_namespace))
     }
 
     pub fn label(self, key: &'a str) -> Node<'a> {
@@ -64,6 +66,23 @@ impl<'a> Object<'a> {
     /// Whether this could be the object of that kind and name.
     pub fn is_named(self, kind: Kind, namespace: Namespace, name: &str) -> bool {
         self.name() == name && self.is(kind) && self.namespace().may_be(namespace)
+    }
+
+    /// By its kind alone, since a Secret with a mistaken `apiVersion` is no less secret.
+    pub fn is_secret(self) -> bool {
+        self.kind().name == Kind::SECRET.name
+    }
+
+    /// Whether it was read from a cluster, and so may hold what a controller wrote.
+    pub fn is_live(self) -> bool {
+        ["uid", "resourceVersion", "creationTimestamp"]
+            .into_iter()
+            .any(|key| self.metadata().get(key).exists())
+    }
+
+    /// Whether [`Node::to_value`] would leave out its deepest values.
+    pub fn is_too_deep_to_copy(self) -> bool {
+        self.0.document.levels > MOST_COPIED_LEVELS
     }
 
     /// The text that the object was parsed from.

@@ -2,6 +2,8 @@
 
 use super::{Kind, Node, Object};
 
+pub const API_VERSION: &str = "argoproj.io/v1alpha1";
+
 /// The label by which the controller tells the pods of one revision from another's.
 pub const POD_HASH_LABEL: &str = "rollouts-pod-template-hash";
 
@@ -26,8 +28,7 @@ impl<'a> Rollout<'a> {
     }
 
     pub fn canary(self) -> Option<Canary<'a>> {
-        let strategy = self.0.at("spec.strategy.canary");
-        strategy.is_map().then_some(Canary(strategy))
+        Canary::of(self.0)
     }
 
     pub fn blue_green(self) -> Option<Node<'a>> {
@@ -71,7 +72,8 @@ pub struct Canary<'a>(pub Node<'a>);
 impl<'a> Canary<'a> {
     /// The canary strategy of an object that is a Rollout and has one.
     pub fn of(object: Object<'a>) -> Option<Self> {
-        Rollout::of(object)?.canary()
+        let document = object.root().document;
+        Some(Canary(Node::at_index(document, document.landmarks.canary?)))
     }
 
     pub fn rollout(self) -> Rollout<'a> {
@@ -85,6 +87,11 @@ impl<'a> Canary<'a> {
     /// The body of each step of one kind, such as `setHeaderRoute`.
     pub fn steps_of(self, kind: &'a str) -> impl Iterator<Item = Node<'a>> + Clone {
         self.steps().filter_map(move |step| step.get(kind).present())
+    }
+
+    /// The templates of every experiment step.
+    pub fn experiment_templates(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items())
     }
 
     pub fn traffic_routing(self) -> Option<Node<'a>> {

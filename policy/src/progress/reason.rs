@@ -111,9 +111,11 @@ fn pod_troubles(pods: &[Object]) -> Vec<String> {
     for (kind, detail) in pods.iter().filter_map(|pod| trouble(*pod)) {
         kinds.entry(kind).or_insert((0, detail)).0 += 1;
     }
-    let mut kinds: Vec<_> = kinds.into_iter().collect();
-    kinds.sort_by_key(|(_, (pods, _))| std::cmp::Reverse(*pods));
-    let described = kinds.into_iter().take(MOST_TROUBLES).map(|(kind, (pods, detail))| {
+    let commonest = || {
+        let (kind, _) = kinds.iter().min_by_key(|(_, (pods, _))| std::cmp::Reverse(*pods))?;
+        kinds.remove_entry(*kind)
+    };
+    let described = std::iter::from_fn(commonest).take(MOST_TROUBLES).map(|(kind, (pods, detail))| {
         format!("{}: {}{}", quote(kind), counted(pods, "pod"), in_brackets(detail.as_deref()))
     });
     let restarts =

@@ -6,7 +6,7 @@ use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
 use crate::model::gateway::Plugin;
 use crate::model::rollout::Rollout;
-use crate::model::routers::{self, is_live};
+use crate::model::routers;
 use crate::model::{Kind, Namespace, Object};
 
 pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
@@ -34,7 +34,7 @@ fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
     if let Some(app) = app_name(deployment) {
         needs.named(Kind::DEPLOYMENT, namespace, app);
     }
-    if deployment.at("spec.replicas").exists() && !is_live(deployment) {
+    if deployment.at("spec.replicas").exists() && !deployment.is_live() {
         for kind in [Kind::HPA, Kind::SCALED_OBJECT, Kind::FLAGGER_CANARY, Kind::ROLLOUT] {
             needs.referring_to(kind, namespace, (Kind::DEPLOYMENT, namespace, name));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Need, Needs};
+use crate::collect::Collect;
 use crate::model::rollout::Canary;
 use crate::model::routers::ingress::Ingress;
 use crate::model::routers::istio::Protocol;
@@ -18,17 +19,17 @@ pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     match subject.kind() {
         Kind::INGRESS => {
             let ingress = Ingress(subject);
-            services(ingress.services().filter_map(Node::text).collect(), namespace, needs);
+            services(ingress.services().filter_map(Node::text).into_set(), namespace, needs);
             // The name of an ALB action means nothing outside its Ingress, so two Rollouts may share one.
             if ingress.backends().any(|backend| backend.port().text() == Some(alb::USE_ANNOTATION)) {
                 needs.referring_to(Kind::ROLLOUT, namespace, (Kind::INGRESS, namespace, subject.name()));
             }
         }
         Kind::TRAFFIC_SPLIT => {
-            services(subject.at("spec.service").text().into_iter().collect(), namespace, needs)
+            services(subject.at("spec.service").text().into_iter().into_set(), namespace, needs)
         }
         ambassador::MAPPING => {
-            services(ambassador::service_name(subject).into_iter().collect(), namespace, needs)
+            services(ambassador::service_name(subject).into_iter().into_set(), namespace, needs)
         }
         Kind::VIRTUAL_SERVICE => {
             let routes =

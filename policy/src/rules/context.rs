@@ -1,8 +1,14 @@
 //! What a rule can see, and how it reports.
 
-use super::report::Report;
+use std::rc::Rc;
+
+use super::istio::View;
+use super::report::{Findings, Report};
+use super::rollout::schema::Shape;
+use super::routing::look_up::Weighted;
 use super::{Rule, ignore};
 use crate::api::validate::Finding;
+use crate::apply::prediction::Prediction;
 use crate::model::rollout::Rollout;
 use crate::model::{Document, Kind, Namespace, Node, Object};
 use crate::settings::{ArgoVersion, Settings};
@@ -16,10 +22,18 @@ pub(crate) struct Context<'a> {
     /// The version of the subject that the cluster holds.
     pub previous: Option<Object<'a>>,
     pub settings: &'a Settings<'a>,
-    /// What the `update/` rules have worked out, so that they do it once between them.
-    pub update: super::update::Shared,
+    pub(super) shared: Shared<'a>,
     running: Option<&'static Rule>,
-    findings: Vec<Finding>,
+    findings: Findings,
+}
+
+/// What several rules need, worked out by the first that asks.
+#[derive(Default)]
+pub(super) struct Shared<'a> {
+    pub prediction: Option<Rc<Prediction>>,
+    pub shapes: Option<Rc<Vec<(Node<'a>, Shape)>>>,
+    pub weighted: Option<Rc<Vec<Weighted<'a>>>>,
+    pub istio: Option<Rc<View<'a>>>,
 }
 
 impl<'a> Context<'a> {
@@ -37,20 +51,26 @@ impl<'a> Context<'a> {
             objects: objects.map(|object| (object.kind(), object)).collect(),
             previous,
             settings,
-            update: Default::default(),
+            shared: Shared::default(),
             running: None,
-            findings: Vec::new(),
+            findings: Findings::default(),
         }
     }
 
     /// Runs every rule that judges the subject's kind.
     pub fn run(mut self) -> Vec<Finding> {
         let (kind, subject) = self.objects[0];
-        for rule in super::all().filter(|rule| rule.subjects.is_empty() || rule.subjects.contains(&kind)) {
-            self.running = Some(rule);
-            (rule.check)(subject, &mut self);
+        for family in super::FAMILIES {
+            let rules = if (family.concerns)(subject, &self) { family.rules } else { &[] };
+            for rule in rules {
+                if rule.subjects.is_empty() || rule.subjects.iter().any(|judged| judged.is(kind)) {
+                    self.running = Some(rule);
+                    (rule.check)(subject, &mut self);
+                    self.findings.end_rule(rule);
+                }
+            }
         }
-        let Self { objects, mut findings, .. } = self;
+        let (objects, mut findings) = (self.objects, self.findings.into_list());
         findings.retain(|finding| {
             let (_, at_fault) = objects[finding.location.object as usize];
             !ignore::covers(subject, &finding.rule) && !ignore::covers(at_fault, &finding.rule)
@@ -61,8 +81,16 @@ impl<'a> Context<'a> {
     /// Reports a fault at a field of any of the objects. `message` says what is wrong and what will
     /// happen; `help` says what to do.
     pub fn report(&mut self, at: Node, message: impl Into<String>, help: impl Into<String>) -> Report<'_> {
-        let rule = self.running.expect("only `run` hands out the context");
-        Report::new(&mut self.findings, rule, at, message.into(), help.into())
+        self.add(at, message.into(), help.into())
+    }
+
+    #[inline(never)]
+    fn add(&mut self, at: Node, message: String, help: String) -> Report<'_> {
+        self.findings.add(self.running.expect("only `run` hands out the context"), at, message, help)
+    }
+
+    pub fn subject(&self) -> Object<'a> {
+        self.objects[0].1
     }
 
     /// The object of that kind and name, if it was given.
@@ -71,7 +99,7 @@ impl<'a> Context<'a> {
         let named =
             from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
         named
-            .filter(|(given, object)| *given == kind && object.namespace().may_be(namespace))
+            .filter(|(given, object)| given.is(kind) && object.namespace().may_be(namespace))
             .map(|(_, object)| object)
             .min_by_key(|object| object.namespace().0 != namespace.0)
     }
@@ -83,7 +111,7 @@ impl<'a> Context<'a> {
 
     /// Every related object of a kind, whichever reference brought it.
     pub fn related(&self, kind: Kind) -> Vec<Object<'a>> {
-        let of_kind = self.objects[1..].iter().filter(|(given, _)| *given == kind);
+        let of_kind = self.objects[1..].iter().filter(|(given, _)| given.is(kind));
         of_kind.map(|(_, object)| *object).collect()
     }
 

@@ -1,10 +1,11 @@
 //! The rules, one to a file, in a folder for each family.
 
-/// Declares the rules of a family: one line each, naming the module that holds its `RULE`.
+/// Declares a family: which subjects it concerns, then a line for each module that holds a `RULE`.
 macro_rules! family {
-    ($($rule:ident),* $(,)?) => {
+    (concerns: $concerns:expr; $($rule:ident),* $(,)?) => {
         $(mod $rule;)*
-        pub(super) const RULES: &[&super::Rule] = &[$(&$rule::RULE),*];
+        pub(super) const FAMILY: super::Family =
+            super::Family { concerns: $concerns, rules: &[$(&$rule::RULE),*] };
     };
 }
 
@@ -36,41 +37,43 @@ mod update;
 mod weight;
 
 pub(crate) use context::Context;
+use rule::Family;
 pub(crate) use rule::Rule;
 
 /// What nearly every rule imports.
 mod prelude {
     pub(super) use super::{Context, Rule};
     pub(super) use crate::api::validate::Severity;
+    pub(super) use crate::collect::Collect;
     pub(super) use crate::model::rollout::{Canary, Rollout};
     pub(super) use crate::model::{Kind, Namespace, Node, Object};
 }
 
-const FAMILIES: &[&[&Rule]] = &[
-    alb::RULES,
-    ambassador::RULES,
-    analysis::RULES,
-    apisix::RULES,
-    appmesh::RULES,
-    capacity::RULES,
-    conflict::RULES,
-    experiment::RULES,
-    flagger::RULES,
-    gateway::RULES,
-    ignore::RULES,
-    istio::RULES,
-    nginx::RULES,
-    progress::RULES,
-    reference::RULES,
-    rollout::RULES,
-    routing::RULES,
-    service::RULES,
-    smi::RULES,
-    traefik::RULES,
-    update::RULES,
-    weight::RULES,
+const FAMILIES: &[Family] = &[
+    alb::FAMILY,
+    ambassador::FAMILY,
+    analysis::FAMILY,
+    apisix::FAMILY,
+    appmesh::FAMILY,
+    capacity::FAMILY,
+    conflict::FAMILY,
+    experiment::FAMILY,
+    flagger::FAMILY,
+    gateway::FAMILY,
+    ignore::FAMILY,
+    istio::FAMILY,
+    nginx::FAMILY,
+    progress::FAMILY,
+    reference::FAMILY,
+    rollout::FAMILY,
+    routing::FAMILY,
+    service::FAMILY,
+    smi::FAMILY,
+    traefik::FAMILY,
+    update::FAMILY,
+    weight::FAMILY,
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    FAMILIES.iter().flat_map(|family| family.iter().copied())
+    FAMILIES.iter().flat_map(|family| family.rules.iter().copied())
 }

@@ -1,55 +1,86 @@
-//! Adds detail to a finding.
+//! Collects findings, and adds detail to them.
 
 use serde_json::Value;
 
 use super::Rule;
 use crate::api::validate::{Edit, Finding, Location, Severity};
 use crate::model::Node;
+use crate::wording::counted;
 
-/// A finding that has been reported. Each method is optional.
-pub(crate) struct Report<'f>(&'f mut Finding);
+/// A rule that finds more than this in one subject says how many more, so that an answer stays small.
+const MOST_LISTED: usize = 100;
 
-impl<'f> Report<'f> {
-    pub(super) fn new(
-        findings: &'f mut Vec<Finding>,
-        rule: &Rule,
-        at: Node,
-        message: String,
-        help: String,
-    ) -> Self {
-        Self(findings.push_mut(Finding {
-            rule: rule.id.to_owned(),
-            severity: rule.severity,
-            message,
-            help,
-            location: location(at, String::new()),
-            related: Vec::new(),
-            fix: Vec::new(),
-        }))
+/// The findings about one subject.
+#[derive(Default)]
+pub(super) struct Findings {
+    listed: Vec<Finding>,
+    /// Where those of the rule that is running start.
+    first_of_rule: usize,
+    /// The severity of each that the rule has found past the limit.
+    unlisted: Vec<Severity>,
+}
+
+impl Findings {
+    #[inline(never)]
+    pub fn add(&mut self, rule: &Rule, at: Node, message: String, help: String) -> Report<'_> {
+        if self.listed.len() - self.first_of_rule == MOST_LISTED {
+            return Report::Unlisted(self.unlisted.push_mut(rule.severity));
+        }
+        Report::Listed(self.listed.push_mut(finding(rule, location(at, String::new()), message, help)))
     }
 
+    /// Call when `rule` has run.
+    pub fn end_rule(&mut self, rule: &Rule) {
+        if !self.unlisted.is_empty() {
+            self.count_unlisted(rule);
+        }
+        self.first_of_rule = self.listed.len();
+    }
+
+    #[cold]
+    fn count_unlisted(&mut self, rule: &Rule) {
+        let message =
+            format!("this rule has {} that are not listed", counted(self.unlisted.len(), "more finding"));
+        let whole = Location { object: 0, path: String::new(), label: String::new() };
+        let summary = finding(rule, whole, message, "repair those that are, and check again".to_owned());
+        self.listed.extend(self.unlisted.drain(..).max().map(|severity| Finding { severity, ..summary }));
+    }
+
+    pub fn into_list(self) -> Vec<Finding> {
+        self.listed
+    }
+}
+
+/// A finding that has been reported. Each method is optional.
+pub(crate) enum Report<'f> {
+    Listed(&'f mut Finding),
+    Unlisted(&'f mut Severity),
+}
+
+impl Report<'_> {
     /// A few words to print under the field at fault.
     pub fn label(self, label: impl Into<String>) -> Self {
-        self.0.location.label = label.into();
-        self
+        self.with(|finding| finding.location.label = label.into())
     }
 
     /// Another place that explains the fault.
     pub fn related(self, at: Node, label: impl Into<String>) -> Self {
-        self.0.related.push(location(at, label.into()));
-        self
+        self.add_related(at, label.into())
     }
 
     /// Lowers the severity below the rule's.
-    pub fn severity(self, severity: Severity) -> Self {
-        self.0.severity = self.0.severity.min(severity);
+    pub fn severity(mut self, lower: Severity) -> Self {
+        let severity = match &mut self {
+            Self::Listed(finding) => &mut finding.severity,
+            Self::Unlisted(severity) => &mut **severity,
+        };
+        *severity = lower.min(*severity);
         self
     }
 
     /// Points at a JSON Pointer in the same object, for a place that no [`Node`] is at hand for.
     pub fn path(self, pointer: String) -> Self {
-        self.0.location.path = pointer;
-        self
+        self.with(|finding| finding.location.path = pointer)
     }
 
     /// The repair: give `field` this value. If the field is missing, its parent must be present.
@@ -68,15 +99,27 @@ impl<'f> Report<'f> {
         self.edit(field, "remove", String::new())
     }
 
+    #[inline(never)]
+    fn add_related(self, at: Node, label: String) -> Self {
+        self.with(|finding| finding.related.push(location(at, label)))
+    }
+
     fn edit(self, field: Node, operation: &str, value: String) -> Self {
-        self.0.fix.push(Edit {
-            object: field.object().number(),
-            operation: operation.to_owned(),
-            path: field.pointer(),
-            value,
-        });
+        let (object, operation) = (field.object().number(), operation.to_owned());
+        self.with(|finding| finding.fix.push(Edit { object, operation, path: field.pointer(), value }))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Finding)) -> Self {
+        if let Self::Listed(finding) = &mut self {
+            change(finding);
+        }
         self
     }
+}
+
+fn finding(rule: &Rule, location: Location, message: String, help: String) -> Finding {
+    let (severity, rule) = (rule.severity, rule.id.to_owned());
+    Finding { rule, severity, message, help, location, related: Vec::new(), fix: Vec::new() }
 }
 
 fn location(at: Node, label: String) -> Location {

@@ -4,6 +4,13 @@ use super::Context;
 use crate::api::validate::{self, Severity};
 use crate::model::{Kind, Object};
 
+/// The rules about one router or topic.
+pub(super) struct Family {
+    /// False if none of its rules could find anything, which spares running them.
+    pub concerns: fn(Object, &Context) -> bool,
+    pub rules: &'static [&'static Rule],
+}
+
 /// One kind of fault: how to find it, and the text that `rollguard explain` and the docs show.
 pub(crate) struct Rule {
     /// `family/name`. Users store ids in their config, so one never changes.

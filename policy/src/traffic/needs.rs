@@ -33,7 +33,7 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
             ["", "-canary", "-baseline"].map(|suffix| named(Kind::DEPLOYMENT, &format!("{name}{suffix}"))),
         );
         needs.extend([Kind::SERVICE, Kind::TRAFFIC_SPLIT, Kind::HTTP_ROUTE, Kind::GRPC_ROUTE].map(all));
-    } else if !subject.is(Kind::SECRET) {
+    } else if !subject.is_secret() {
         needs.push(plain(itself));
     }
     needs

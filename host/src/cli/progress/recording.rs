@@ -69,7 +69,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.with_context(|| format!("cannot read {}", path.display()))?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")));
     files.sort();
     Ok(files)
 }

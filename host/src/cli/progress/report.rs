@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rollguard::progress::{Phase, Verdict};
 use serde::Serialize;
 
-use crate::report::{JsonObject, describe, plain};
+use crate::report::{JsonObject, describe, inert, plain};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +55,7 @@ pub fn document<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> impl Seriali
 
 /// One line of `--format json-lines`.
 pub fn json_line(time: Timestamp, verdict: &Verdict) -> serde_json::Result<String> {
-    Ok(serde_json::to_string(&JsonVerdict::new(Some(time), verdict))? + "\n")
+    Ok(inert(&serde_json::to_string(&JsonVerdict::new(Some(time), verdict))?) + "\n")
 }
 
 /// One line of a running log.

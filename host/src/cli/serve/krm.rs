@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use std::io::Write;
+
 use anyhow::{Context, Result, bail, ensure};
 use rollguard::Limits;
 use rollguard::validate::Severity;
@@ -63,9 +65,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
     // kustomize never shows `results`.
     for found in checked.diagnostics.iter().filter(|found| found.severity != Severity::Note) {
         let (severity, line) = (severity_name(found.severity), in_one_line(found, None));
-        anstream::eprintln!("{severity}: {line}\n  help: {}", plain(&found.help));
+        let _ = writeln!(std::io::stderr(), "{severity}: {line}\n  help: {}", plain(&found.help));
     }
-    let found = checked.diagnostics.iter().any(|found| found.severity == Severity::Error);
+    let found =
+        checked.diagnostics.iter().any(|found| found.severity >= config.fail_on.unwrap_or_default().into());
     Ok(Outcome::found_if(found).max(output::failures(&checked.errors)))
 }
 

@@ -5,18 +5,16 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
-use jiff::SignedDuration;
 use rollguard::Limits;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::cli::options::PolicyArgs;
-use crate::cli::{Outcome, output};
-use crate::input;
+use crate::cli::Outcome;
+use crate::cli::options::{PolicyArgs, duration, read_live};
 use crate::serve::{self, DEFAULT_KINDS, Enforce, OnError, Options, Source, TlsFiles, WatchedKind};
 
 /// Ample for the largest body that the server accepts.
@@ -161,9 +159,7 @@ impl SourceArgs {
         if self.live.is_empty() {
             return Ok(None);
         }
-        let saved = input::read(&self.live);
-        ensure!(output::failures(&saved.errors) == Outcome::Clean, "the live state could not be read");
-        Ok(Some(Source::Saved(saved.manifests)))
+        Ok(Some(Source::Saved(read_live(&self.live)?)))
     }
 }
 
@@ -173,11 +169,6 @@ fn log_as_json(level: Level) {
     let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     let lines = lines.with_writer(std::io::stderr).log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(only_ours).init();
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = text.parse::<SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
-    parsed.ok_or("give a duration such as 500ms or 5s")
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {

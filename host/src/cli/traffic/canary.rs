@@ -12,7 +12,7 @@ use super::{percent, shell};
 use crate::cli::options::{self, InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
 use crate::input::{Live, blame};
-use crate::report::{JsonObject, counted, describe, to_yaml};
+use crate::report::{JsonObject, counted, describe, inert, to_yaml};
 
 #[derive(clap::Subcommand)]
 pub enum Phase {
@@ -143,7 +143,7 @@ fn script(procedure: &Procedure, format: Format) -> Result<String> {
             describe(&action.object),
             action.reason
         ));
-        let document = manifest(action)?.map(|manifest| shell::inert(&to_yaml(&manifest)));
+        let document = manifest(action)?.map(|manifest| inert(&to_yaml(&manifest)));
         let command = match action.verb.as_str() {
             "wait" => shell::kubectl("rollout status", &action.object, &[]),
             verb => shell::kubectl(verb, &action.object, &["--ignore-not-found"]),

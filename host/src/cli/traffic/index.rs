@@ -1,15 +1,16 @@
 //! Finds the objects that a traffic reference asks for, without a scan for each subject.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::path::Component;
 use std::sync::Arc;
 
-use rollguard::ObjectId;
 use rollguard::validate::{Reference, Target};
 use serde::Deserialize;
 
 use crate::input::{Manifest, Manifests};
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Any,
     Named(String),
@@ -17,38 +18,74 @@ enum Key {
     ReferringTo(Option<String>),
 }
 
-/// Objects by kind and by each way in which a reference can ask for them.
-pub struct Index<'a>(HashMap<(String, Key), Vec<&'a Arc<Manifest>>>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace<'a> {
+    Any,
+    Written(Option<&'a str>),
+}
+
+/// Objects by group, kind and namespace, and by each way in which a reference can ask for them.
+pub struct Index<'a>(Lists<'a, 'a>);
+
+type Lists<'k, 'a> = HashMap<(&'k str, &'k str, Namespace<'k>, Key), Vec<&'a Arc<Manifest>>>;
 
 impl<'a> Index<'a> {
     pub fn new(manifests: &'a Manifests) -> Self {
         let mut index = HashMap::<_, Vec<_>>::new();
         for manifest in manifests {
-            let referents = referents(manifest);
+            let (id, referents) = (&manifest.id, referents(manifest));
             let unattached = referents.is_empty().then_some(None);
             let referring = referents.into_iter().map(Some).chain(unattached).map(Key::ReferringTo);
-            for key in referring.chain([Key::Any, Key::Named(manifest.id.name.clone())]) {
-                index.entry((manifest.id.kind.clone(), key)).or_default().push(manifest);
+            for key in referring.chain([Key::Any, Key::Named(id.name.clone())]) {
+                for namespace in [Namespace::Any, Namespace::Written(id.namespace.as_deref())] {
+                    index.entry((id.group(), &*id.kind, namespace, key.clone())).or_default().push(manifest);
+                }
             }
         }
         Self(index)
     }
 
-    pub fn find(&self, reference: &Reference) -> impl Iterator<Item = &'a Arc<Manifest>> {
+    /// What `reference` means to `subject`, nearest first.
+    pub fn find(&self, reference: &Reference, subject: &Manifest) -> Vec<&'a Arc<Manifest>> {
         let target = &reference.target;
-        let keys = match (&target.name, &reference.referring_to) {
-            (Some(name), _) => vec![Key::Named(name.clone())],
-            (None, Some(named)) => vec![Key::ReferringTo(named.name.clone()), Key::ReferringTo(None)],
-            (None, None) => vec![Key::Any],
+        let mut found = match (&target.name, &reference.referring_to) {
+            (None, Some(named)) => {
+                let keys = [Key::ReferringTo(named.name.clone()), Key::ReferringTo(None)];
+                let mut found: Vec<_> = keys.iter().flat_map(|key| self.listed(target, key)).collect();
+                // An autoscaler in `prod/` has nothing to do with the subject's namesake in `staging/`.
+                let rivals = self.listed(&subject.target(None), &Key::Named(subject.id.name.clone()));
+                found.retain(|found| {
+                    rivals.iter().all(|rival| nearness(found, rival) <= nearness(found, subject))
+                });
+                found
+            }
+            // In one file the last is the one that stays applied.
+            (Some(name), _) => self.listed(target, &Key::Named(name.clone())).into_iter().rev().collect(),
+            (None, None) => self.listed(target, &Key::Any),
         };
-        let lists = keys.into_iter().filter_map(|key| self.0.get(&(target.kind.clone(), key)));
-        lists.flatten().copied().filter(|manifest| may_be(&manifest.id, target))
+        found.sort_by_cached_key(|found| (Reverse(nearness(found, subject)), folders(found).count()));
+        found
+    }
+
+    fn listed(&self, target: &Target, key: &Key) -> Vec<&'a Arc<Manifest>> {
+        let namespaces = match target.namespace.as_deref() {
+            None => vec![Namespace::Any],
+            named => vec![Namespace::Written(named), Namespace::Written(None)],
+        };
+        let lists: &Lists<'_, 'a> = &self.0;
+        let list = |namespace| lists.get(&(&*target.group, &*target.kind, namespace, key.clone()));
+        namespaces.into_iter().filter_map(list).flatten().copied().collect()
     }
 }
 
-fn may_be(id: &ObjectId, target: &Target) -> bool {
-    id.group() == target.group
-        && id.namespace.as_ref().zip(target.namespace.as_ref()).is_none_or(|(a, b)| a == b)
+/// How many parts the paths of two objects' files share.
+fn nearness(a: &Manifest, b: &Manifest) -> usize {
+    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+}
+
+fn folders(manifest: &Manifest) -> impl Iterator<Item = Component<'_>> {
+    let parts = manifest.file().into_iter().flat_map(|file| file.path.components());
+    parts.filter(|part| *part != Component::CurDir)
 }
 
 /// The names of an object's owners and of its scale target.

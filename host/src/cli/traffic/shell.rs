@@ -21,17 +21,6 @@ pub fn comment(text: &str) -> String {
     format!("# {}\n", plain(text))
 }
 
-/// JSON, or YAML with quoted strings, with the same value and nothing that a terminal or a CI log obeys.
-pub fn inert(text: &str) -> String {
-    let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-            format!("\\u{:04x}", u32::from(c))
-        }
-        _ => c.to_string(),
-    };
-    text.replace("##", "\\u0023\\u0023").chars().map(escape).collect()
-}
-
 fn quoted(word: &str) -> String {
     if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-./=_".contains(&byte)) {
         return word.to_owned();
@@ -42,14 +31,6 @@ fn quoted(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn inert_json_keeps_its_value() {
-        let value = serde_json::json!(["\u{9b}2J ###[error] \\##vso[a] \u{202e}"]);
-        let inert = inert(&value.to_string());
-        assert_eq!(plain(&inert), inert);
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&inert).unwrap(), value);
-    }
 
     #[test]
     fn a_name_cannot_become_a_command() {

@@ -50,7 +50,8 @@ impl Subjects<'_> {
         let settings =
             options::settings([("namespace", namespace.as_deref()), (self.setting.0, value.as_deref())]);
         let (manifests, reading) = self.input.read();
-        let mut subjects = self.among(&manifests);
+        let given = self.among(&manifests);
+        let mut subjects = given.clone();
         let wanted: Vec<_> = self.kinds.iter().map(|(_, kind)| *kind).collect();
         ensure!(
             !subjects.is_empty() || reading != Outcome::Clean,
@@ -71,18 +72,24 @@ impl Subjects<'_> {
         let indexes =
             if self.prefer_live { [&fetched, &manifests] } else { [&manifests, &fetched] }.map(Index::new);
         let (answers, errors): (Vec<_>, Vec<_>) =
-            subjects.par_iter().zip(&references).partition_map(|(subject, references)| {
-                let related =
-                    related(references, &indexes, subject.id.namespace.as_ref().or(namespace.as_ref()));
-                let call = Call {
-                    policy: &policy,
-                    subject: &subject.json,
-                    related: &json_of(&related),
-                    settings: &settings,
-                };
-                question(call)
-                    .map_or_else(|error| Either::Right(blame(error, subject, &related)), Either::Left)
-            });
+            subjects.par_iter().zip(&given).zip(&references).partition_map(
+                |((subject, given), references)| {
+                    let related = related(
+                        references,
+                        &indexes,
+                        given,
+                        subject.id.namespace.as_ref().or(namespace.as_ref()),
+                    );
+                    let call = Call {
+                        policy: &policy,
+                        subject: &subject.json,
+                        related: &json_of(&related),
+                        settings: &settings,
+                    };
+                    question(call)
+                        .map_or_else(|error| Either::Right(blame(error, subject, &related)), Either::Left)
+                },
+            );
         Ok((answers, reading.max(output::failures(&errors))))
     }
 
@@ -111,12 +118,25 @@ pub fn json_of(manifests: &Manifests) -> Vec<String> {
 }
 
 /// Each object once, from the first index that has it. One that names no namespace is in `home`.
-fn related(references: &[Reference], indexes: &[Index], home: Option<&String>) -> Manifests {
+fn related(
+    references: &[Reference],
+    indexes: &[Index],
+    subject: &Manifest,
+    home: Option<&String>,
+) -> Manifests {
     let mut seen = HashSet::new();
-    let found =
-        references.iter().flat_map(|reference| indexes.iter().flat_map(|index| index.find(reference)));
+    let found = references
+        .iter()
+        .flat_map(|reference| indexes.iter().flat_map(|index| index.find(reference, subject)));
     found
-        .filter(|found| seen.insert((&found.id.kind, &found.id.name, found.id.namespace.as_ref().or(home))))
+        .filter(|found| {
+            seen.insert((
+                found.id.group(),
+                &found.id.kind,
+                &found.id.name,
+                found.id.namespace.as_ref().or(home),
+            ))
+        })
         .cloned()
         .collect()
 }

@@ -79,8 +79,11 @@ fn text(Answer { decision, routing }: &Answer) -> String {
     let commands = routing.patches.iter().map(|patch| match patch.operations.as_str() {
         "[]" => shell::comment(&format!("{} already has this split", describe(&patch.object))),
         operations => {
-            shell::kubectl("patch", &patch.object, &["--type", "json", "-p", &shell::inert(operations)])
-                + "\n"
+            shell::kubectl(
+                "patch",
+                &patch.object,
+                &["--type", "json", "-p", &crate::report::inert(operations)],
+            ) + "\n"
         }
     });
     summary.iter().map(|line| shell::comment(line)).chain(commands).collect()

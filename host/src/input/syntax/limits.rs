@@ -13,4 +13,4 @@ pub const DOCUMENT_VALUES: usize = 8_000_000;
 pub const ALIAS_GROWTH: usize = 100;
 
 /// Maps and lists inside one another.
-pub const NESTING: u16 = 120;
+pub const NESTING: u16 = 10_100;

@@ -2,6 +2,7 @@
 //!
 //! An alias is the node that it names, not a copy, so a tree is never larger than its text.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -82,6 +83,17 @@ impl Tree {
         (node.shape == Shape::Scalar).then(|| &self.scalars[widen(&node.content)])
     }
 
+    /// The value of a string.
+    pub fn text(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        let json = self.scalar(id)?;
+        let written = json.strip_prefix('"')?.strip_suffix('"')?;
+        if written.contains('\\') {
+            serde_json::from_str(json).ok().map(Cow::Owned)
+        } else {
+            Some(written.into())
+        }
+    }
+
     pub fn items(&self, list: NodeId) -> &[NodeId] {
         self.children(list, Shape::List)
     }
@@ -96,9 +108,8 @@ impl Tree {
         if self.shape(parent) == Shape::List {
             return Some(Field { key: None, value: *self.items(parent).get(name.parse::<usize>().ok()?)? });
         }
-        let mut wanted = String::with_capacity(name.len() + 2);
-        quote(name, &mut wanted);
-        let [key, value] = self.entries(parent).iter().find(|[key, _]| self.scalar(*key) == Some(&wanted))?;
+        let [key, value] =
+            self.entries(parent).iter().find(|[key, _]| self.text(*key).as_deref() == Some(name))?;
         Some(Field { key: Some(*key), value: *value })
     }
 
@@ -114,25 +125,39 @@ impl Tree {
 
     pub fn to_json(&self, id: NodeId) -> String {
         let mut json = String::with_capacity(self.json_bytes(id));
-        self.write_json(id, &mut json);
-        json
+        // The containers that are open, each with its shape and how many of its children are written.
+        let mut open: Vec<(Shape, &[NodeId], usize)> = Vec::with_capacity(16);
+        let mut next = id;
+        loop {
+            let Node { shape, content, .. } = self.node(next);
+            if *shape == Shape::Scalar {
+                json.push_str(&self.scalars[widen(content)]);
+            } else {
+                json.push(if *shape == Shape::Map { '{' } else { '[' });
+                open.push((*shape, &self.children[widen(content)], 0));
+            }
+            next = loop {
+                let Some((shape, children, written)) = open.last_mut() else { return json };
+                let Some(child) = children.get(*written) else {
+                    json.push(if *shape == Shape::Map { '}' } else { ']' });
+                    open.pop();
+                    continue;
+                };
+                if *written > 0 {
+                    json.push(if *shape == Shape::Map && *written % 2 == 1 { ':' } else { ',' });
+                }
+                *written += 1;
+                break *child;
+            };
+        }
     }
 
-    fn write_json(&self, id: NodeId, json: &mut String) {
-        let node = self.node(id);
-        let (open, after_even, close) = match node.shape {
-            Shape::Scalar => return json.push_str(&self.scalars[widen(&node.content)]),
-            Shape::List => ('[', ',', ']'),
-            Shape::Map => ('{', ':', '}'),
-        };
-        json.push(open);
-        for (index, child) in self.children[widen(&node.content)].iter().enumerate() {
-            if index > 0 {
-                json.push(if index % 2 == 1 { after_even } else { ',' });
-            }
-            self.write_json(*child, json);
-        }
-        json.push(close);
+    /// Whether every id means the same value in both.
+    #[allow(dead_code, reason = "for tests and the fuzzer")]
+    pub fn has_nodes_of(&self, other: &Self) -> bool {
+        let content = |node: &Node| (node.shape, node.content.clone());
+        (&self.scalars, &self.children) == (&other.scalars, &other.children)
+            && self.nodes.iter().map(content).eq(other.nodes.iter().map(content))
     }
 
     fn node(&self, id: NodeId) -> &Node {
@@ -165,10 +190,10 @@ const SMALL_MAP: usize = 24;
 
 impl Builder {
     pub fn for_text(text: &str) -> Self {
-        let values = (text.len() / 8).min(4096);
+        let values = (text.len() / 6).min(4096);
         let tree = Tree {
             nodes: Vec::with_capacity(values),
-            scalars: String::with_capacity(values * 8),
+            scalars: String::with_capacity(values * 10),
             children: Vec::with_capacity(values),
         };
         Self { tree, pending: Vec::with_capacity(64), open: Vec::with_capacity(16), values: 0 }
@@ -280,10 +305,12 @@ impl Builder {
 
 /// Appends `text` as a JSON string.
 pub fn quote(text: &str, json: &mut String) {
-    if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    if text.bytes().fold(false, |escapes, byte| escapes | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
         json.push_str(&serde_json::Value::from(text).to_string());
     } else {
-        json.extend(["\"", text, "\""]);
+        json.push('"');
+        json.push_str(text);
+        json.push('"');
     }
 }
 

@@ -1,11 +1,15 @@
 //! YAML text to a tree, read as kubectl reads it.
 
+mod simple;
+
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
+use memchr::memmem;
 
+use super::limits::NESTING;
 use super::scalar::{self, Typed};
 use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, quote, too_deep};
 
@@ -15,20 +19,26 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
     let is_separator =
         |rest: &str| rest.chars().next().is_none_or(char::is_whitespace) || rest.starts_with('#');
     let mut documents = Vec::new();
-    let (mut start, mut offset) = (0, 0);
-    for line in text.split_inclusive('\n') {
-        // Directives belong to the document that follows them.
-        if line.strip_prefix("---").is_some_and(is_separator) && !text[start..].starts_with('%') {
-            documents.push(start..offset);
-            start = offset + 3;
+    let mut start = 0;
+    for dashes in memmem::find_iter(text.as_bytes(), "---") {
+        if dashes > 0 && text.as_bytes()[dashes - 1] != b'\n' {
+            continue;
         }
-        offset += line.len();
-        if line.starts_with("---") && text[start..].starts_with('%') {
-            start = offset;
+        // Directives belong to the document that follows them.
+        if text[start..].starts_with('%') {
+            start = text[dashes..].find('\n').map_or(text.len(), |newline| dashes + newline + 1);
+        } else if is_separator(&text[dashes + 3..]) {
+            documents.push(start..dashes);
+            start = dashes + 3;
         }
     }
-    documents.push(start..offset);
+    documents.push(start..text.len());
     documents
+}
+
+/// As [`parse`], for a caller that does not need to know where containers and empty values end.
+pub fn skim(text: &str) -> Result<Tree, SyntaxError> {
+    simple::parse(text).map_or_else(|| parse(text), Ok)
 }
 
 /// Reads one of the documents that [`split`] found.
@@ -43,7 +53,9 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
     }
     let mut reader = Reader { builder: Builder::for_text(text), anchors: HashMap::new(), open: Vec::new() };
     let offset = |marker: &Marker| text.floor_char_boundary(marker.byte_offset().unwrap_or_default());
-    for event in Parser::new_from_str(text) {
+    let deepest = usize::from(NESTING) + 1;
+    let options = granit_parser::options! { flow_nesting_limit: deepest, block_nesting_limit: deepest };
+    for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| explain(&error, text, offset(error.marker())))?;
         if matches!(event, Event::DocumentEnd { .. }) {
             break;
@@ -91,7 +103,11 @@ impl Reader {
                 key.map(drop)
             }
             Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
-                let id = self.scalar(&text, style, tag.as_deref(), span)?;
+                let may_be_typed = match tag {
+                    Some(tag) => matches!(tag.core_suffix(), Some("null" | "bool" | "int" | "float")),
+                    None => matches!(style, ScalarStyle::Plain { .. }),
+                };
+                let id = add_scalar(&mut self.builder, &text, may_be_typed, span)?;
                 self.completed(id, anchor)
             }
             Event::Alias { anchor_id: anchor, .. } => self.alias(anchor, span),
@@ -103,31 +119,6 @@ impl Reader {
                 self.completed(id, anchor)
             }
             _ => Ok(()),
-        }
-    }
-
-    fn scalar(
-        &mut self,
-        text: &str,
-        style: ScalarStyle,
-        tag: Option<&Tag>,
-        span: Range<usize>,
-    ) -> Result<NodeId, SyntaxError> {
-        let may_be_typed = match tag {
-            Some(tag) => matches!(tag.core_suffix(), Some("null" | "bool" | "int" | "float")),
-            None => matches!(style, ScalarStyle::Plain { .. }),
-        };
-        let is_key = self.builder.expects_key();
-        match may_be_typed.then(|| scalar::resolve(text)).flatten() {
-            None => self.builder.scalar(span, |json| quote(text, json)),
-            Some(Typed::Null) if is_key => {
-                Err(SyntaxError::new(span.start, "a key is empty or null; quote it"))
-            }
-            Some(Typed::Float(value)) if !value.is_finite() => {
-                Err(SyntaxError::new(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
-            }
-            Some(typed) if is_key => self.builder.scalar(span, |json| quote(&typed.to_string(), json)),
-            Some(typed) => self.builder.scalar(span, |json| _ = write!(json, "{typed}")),
         }
     }
 
@@ -178,6 +169,26 @@ impl Reader {
             return Err(SyntaxError::new(offset, "`<<` takes a map or a list of maps"));
         }
         self.builder.replace_last_entry(maps.into_iter().rev(), offset)
+    }
+}
+
+fn add_scalar(
+    builder: &mut Builder,
+    text: &str,
+    may_be_typed: bool,
+    span: Range<usize>,
+) -> Result<NodeId, SyntaxError> {
+    let Some(typed) = may_be_typed.then(|| scalar::resolve(text)).flatten() else {
+        return builder.scalar(span, |json| quote(text, json));
+    };
+    let is_key = builder.expects_key();
+    match typed {
+        Typed::Null if is_key => Err(SyntaxError::new(span.start, "a key is empty or null; quote it")),
+        Typed::Float(value) if !value.is_finite() => {
+            Err(SyntaxError::new(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
+        }
+        _ if is_key => builder.scalar(span, |json| quote(&typed.to_string(), json)),
+        _ => builder.scalar(span, |json| _ = write!(json, "{typed}")),
     }
 }
 

@@ -10,12 +10,9 @@ use std::sync::Arc;
 use rollguard::ObjectId;
 use rollguard::validate::{Reference, Target};
 
-use crate::check::Entry;
+use crate::check::{Entry, MOST_MATCHES, may_match};
 use crate::input::{Manifest, Manifests};
 use crate::serve::write::Resource;
-
-/// The most objects that answer a reference with no name, as in `rollguard check`.
-const MOST_MATCHES: usize = 32;
 
 /// The most objects that are judged again because one that they use is written.
 const MOST_USERS: usize = 32;
@@ -165,7 +162,6 @@ fn kind_of(target: &Target) -> Kind<'_> {
 }
 
 fn selects(reference: &Reference, entry: &Entry) -> bool {
-    let may_match = |a: Option<&str>, b: Option<&str>| a.zip(b).is_none_or(|(a, b)| a == b);
     let (topic, namespace) = asked_by(reference);
     may_match(reference.target.namespace.as_deref(), entry.manifest.id.namespace.as_deref())
         && answered_by(entry).any(|answer| answer.0 == topic && may_match(answer.1, namespace))

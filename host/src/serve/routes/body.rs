@@ -47,7 +47,7 @@ impl FromRequest<Arc<App>> for Posted {
 impl Posted {
     /// `what` the body should be, for the error.
     pub fn json<'a, T: Deserialize<'a>>(&'a self, what: &str) -> anyhow::Result<T> {
-        serde_json::from_slice(&self.bytes)
+        serde_json::from_slice(self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes))
             .map_err(|error| anyhow::anyhow!("the body is not {what}: {error}"))
     }
 

@@ -1,7 +1,6 @@
 //! Which Application syncs an object. A manifest seldom says, so this weighs what evidence there is.
 
 use super::Application;
-use crate::model::routers::is_live;
 use crate::model::{Node, Object};
 
 /// The one of `candidates` that syncs `object`, which was read from `file`. `None` if several could.
@@ -22,7 +21,7 @@ pub fn owner_of<'a>(
     let mut labels = ["argocd.argoproj.io/instance", "app.kubernetes.io/instance"].into_iter();
     let labelled = labels.find_map(|key| by_name(object.at("metadata.labels").find(key)?.text()?));
     // Argo CD marks all that it applies.
-    if labelled.is_some() || is_live(object) {
+    if labelled.is_some() || object.is_live() {
         return labelled;
     }
 

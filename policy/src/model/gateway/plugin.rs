@@ -33,17 +33,18 @@ impl<'a> Plugin<'a> {
 
     /// Where the routes are.
     pub fn namespace(self) -> Namespace<'a> {
-        self.settings.object().namespace().unless_named_by(setting(self.settings, "namespace"))
+        self.settings.object().namespace().unless_named_by(self.settings.get_ignoring_case("namespace"))
     }
 
     pub fn named_routes(self) -> Vec<NamedRoute<'a>> {
         let mut routes = Vec::new();
         for RouteKind { kind, one, several, .. } in RouteKind::ALL {
             let has_headers = kind == Kind::HTTP_ROUTE || kind == Kind::GRPC_ROUTE;
-            let listed = setting(self.settings, several).items();
-            let listed =
-                listed.map(|item| (setting(item, "name"), setting(item, "useHeaderRoutes").is_true()));
-            for (field, wants_headers) in listed.chain([(setting(self.settings, one), true)]) {
+            let listed = self.settings.get_ignoring_case(several).items();
+            let listed = listed.map(|item| {
+                (item.get_ignoring_case("name"), item.get_ignoring_case("useHeaderRoutes").is_true())
+            });
+            for (field, wants_headers) in listed.chain([(self.settings.get_ignoring_case(one), true)]) {
                 let Some(name) = field.text() else { continue };
                 routes.push(NamedRoute {
                     kind,
@@ -59,7 +60,7 @@ impl<'a> Plugin<'a> {
     /// The label selectors that choose more routes, each with the kind that it chooses from.
     pub fn selectors(self) -> impl Iterator<Item = (Kind<'static>, Node<'a>)> {
         let selectors =
-            RouteKind::ALL.into_iter().map(move |of| (of.kind, setting(self.settings, of.selector)));
+            RouteKind::ALL.into_iter().map(move |of| (of.kind, self.settings.get_ignoring_case(of.selector)));
         selectors.filter(|(_, selector)| selector.is_map())
     }
 
@@ -116,10 +117,4 @@ impl<'a> Plugin<'a> {
                 .is_some_and(|managed| managed == name || unnumbered.is_some_and(|(base, _)| base == managed))
         })
     }
-}
-
-/// The plugin decodes its settings with Go's `encoding/json`, which ignores the case of keys.
-fn setting<'a>(map: Node<'a>, key: &'a str) -> Node<'a> {
-    let found = map.fields().filter(|(written, _)| written.eq_ignore_ascii_case(key)).last();
-    found.map_or(map.get(key), |(_, value)| value)
 }

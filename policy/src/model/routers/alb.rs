@@ -36,3 +36,8 @@ impl<'a> Alb<'a> {
         self.0.get("servicePort")
     }
 }
+
+/// The target groups of a parsed action. Argo Rollouts writes its keys with capitals.
+pub fn target_groups(action: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
+    action.get_ignoring_case("forwardConfig").get_ignoring_case("targetGroups").items()
+}

@@ -1,8 +1,7 @@
 //! Apache APISIX: weights in the http rules of an ApisixRoute.
 
-use std::collections::BTreeSet;
-
 use super::{Named, Route, Router};
+use crate::collect::Collect;
 use crate::model::rollout::Canary;
 use crate::model::{Kind, Node, Object};
 
@@ -17,7 +16,7 @@ pub fn rule_names(settings: Node<'_>) -> Vec<Node<'_>> {
 pub(super) fn routes<'a>(canary: Canary<'a>, object: Object<'a>) -> Option<Vec<Route<'a>>> {
     let settings = Router::Apisix.settings(canary)?;
     Named::by(ROUTE, settings.at("route.name")).filter(|named| named.is(object))?;
-    let mut wanted: BTreeSet<_> = rule_names(settings).into_iter().filter_map(Node::text).collect();
+    let mut wanted = rule_names(settings).into_iter().filter_map(Node::text).into_set();
     let sides = Router::Apisix.services(canary);
     let route = |rule: Node<'a>| {
         // A name selects only the first rule that has it.

@@ -1,8 +1,7 @@
 //! AWS App Mesh: weights in the VirtualRouter behind a VirtualService, between two VirtualNodes.
 
-use std::collections::BTreeSet;
-
 use super::{Named, Role, Route, Router, Sides};
+use crate::collect::Collect;
 use crate::model::rollout::Canary;
 use crate::model::{Kind, Node, Object};
 
@@ -26,7 +25,7 @@ pub fn virtual_router(virtual_service: Object<'_>) -> Option<Named<'_>> {
 /// The routes of the Rollout's VirtualRouter. Without `routes` it owns all that reach either node.
 pub(super) fn routes<'a>(canary: Canary<'a>, router: Object<'a>) -> Option<Vec<Route<'a>>> {
     let settings = Router::AppMesh.settings(canary)?;
-    let wanted: BTreeSet<_> = settings.at("virtualService.routes").items().filter_map(Node::text).collect();
+    let wanted = settings.at("virtualService.routes").items().filter_map(Node::text).into_set();
     let home = settings.object().namespace();
     let route = |node: Node<'a>| {
         let types = ["httpRoute", "tcpRoute", "http2Route", "grpcRoute"].map(|key| node.get(key));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{Backend, Claim, Host, Named, Role, Route, Router, Sides, managed_routes, one_or_many};
+use crate::collect::Collect;
 use crate::model::rollout::Canary;
 use crate::model::{Kind, Node, Object};
 
@@ -65,7 +66,7 @@ impl Protocol {
     }
 
     fn describe(self, port: i64, hosts: Vec<Node>) -> String {
-        let hosts: BTreeSet<_> = hosts.into_iter().filter_map(Node::str).collect();
+        let hosts = hosts.into_iter().filter_map(Node::str).into_set();
         let port = (port != 0).then(|| format!("port: {port}"));
         let hosts = (self == Self::Tls).then(|| format!("sniHosts: [{}]", Vec::from_iter(hosts).join(", ")));
         format!("{{{}}}", Vec::from_iter(port.into_iter().chain(hosts)).join(", "))
@@ -98,21 +99,21 @@ impl<'a> Istio<'a> {
         let rule = settings.get("destinationRule");
         let subsets = Sides { stable: rule.get("stableSubsetName"), canary: rule.get("canarySubsetName") };
         let running = canary.0.object().at("status.canary.weights.additional").items();
-        let templates = canary.steps_of("experiment").flat_map(|step| step.get("templates").items());
+        let templates = canary.experiment_templates();
         let experiment_services = running
             .map(|destination| destination.get("serviceName"))
             .chain(templates.map(|template| template.at("service.name")));
         let mut virtual_services = Vec::from_iter(virtual_services(settings));
-        virtual_services.sort_by_key(|named| named.name);
+        virtual_services.sort_unstable_by_key(|named| (named.name, named.field.parent().index()));
         Some(Self {
             canary,
             settings,
             services: Router::Istio.services(canary),
             subsets: rule.exists().then_some(subsets),
             virtual_services,
-            additional_subsets: rule.get("additionalSubsetNames").items().filter_map(Node::text).collect(),
-            experiment_services: experiment_services.filter_map(Node::text).collect(),
-            managed_routes: managed_routes(canary).filter_map(Node::text).collect(),
+            additional_subsets: rule.get("additionalSubsetNames").items().filter_map(Node::text).into_set(),
+            experiment_services: experiment_services.filter_map(Node::text).into_set(),
+            managed_routes: managed_routes(canary).filter_map(Node::text).into_set(),
         })
     }
 
@@ -152,8 +153,7 @@ impl<'a> Istio<'a> {
         let mut routes = Vec::new();
         for protocol in Protocol::ALL {
             let selectors = self.selectors(virtual_service, protocol);
-            let mut wanted: BTreeSet<_> =
-                selectors.iter().map(|selector| protocol.wanted_by(*selector)).collect();
+            let mut wanted = selectors.iter().map(|selector| protocol.wanted_by(*selector)).into_set();
             for node in virtual_service.spec().get(protocol.key()).items() {
                 let listed = protocol.identity(node).is_some_and(|identity| match protocol {
                     // A name selects only the first route that has it.

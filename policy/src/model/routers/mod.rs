@@ -50,7 +50,12 @@ impl Router {
 
     /// The routers that a Rollout uses, which may be several.
     pub fn used_by(canary: Canary) -> impl Iterator<Item = Self> + Clone {
-        Self::ALL.into_iter().filter(move |router| router.settings(canary).is_some())
+        let routing = canary.0.get("trafficRouting");
+        Self::ALL.into_iter().filter(move |router| routing.get(router.key()).is_map())
+    }
+
+    pub fn is_used_by(self, object: Object) -> bool {
+        Canary::of(object).is_some_and(|canary| self.settings(canary).is_some())
     }
 
     /// Its key in `trafficRouting`.
@@ -181,11 +186,6 @@ pub fn is_controlled_by(object: Object, rollout: Object) -> bool {
             && owner.get("name").text() == Some(rollout.name())
             && uid.zip(owner.get("uid").text()).is_none_or(|(ours, theirs)| ours == theirs)
     })
-}
-
-/// Whether `object` was read from a cluster, and so may hold what a controller wrote.
-pub fn is_live(object: Object) -> bool {
-    ["uid", "resourceVersion", "creationTimestamp"].into_iter().any(|key| object.metadata().get(key).exists())
 }
 
 /// The values of a setting that has a singular and a plural form.

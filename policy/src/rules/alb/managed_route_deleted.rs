@@ -1,7 +1,5 @@
-use std::collections::BTreeMap;
-
 use crate::model::routers::alb::{Alb, USE_ANNOTATION};
-use crate::model::routers::{Router, is_live, managed_routes, route_steps};
+use crate::model::routers::{Router, managed_routes, route_steps};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -26,10 +24,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(alb) = Alb::of(canary) else { return };
     let by_name = |field: Node<'a>| Some((field.text()?, field));
-    let made_by_steps: BTreeMap<_, _> =
-        route_steps(canary).filter_map(|step| by_name(step.get("name"))).collect();
+    let made_by_steps =
+        route_steps(canary).filter_map(|step| by_name(step.get("name"))).into_map();
     for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
-        let mut managed: BTreeMap<_, _> = managed_routes(canary).filter_map(by_name).collect();
+        let mut managed = managed_routes(canary).filter_map(by_name).into_map();
         for backend in ingress.backends() {
             let Some((name, field)) = backend.service().text().and_then(|name| managed.remove_entry(name))
             else {
@@ -38,7 +36,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let is_like_a_step = made_by_steps.contains_key(name)
                 && backend.port().text() == Some(USE_ANNOTATION)
                 && alb.action().text() != Some(name);
-            if !(is_like_a_step && is_live(ingress.0)) {
+            if !(is_like_a_step && ingress.0.is_live()) {
                 cx.report(
                     field,
                     format!(

@@ -1,6 +1,9 @@
 //! A Rollout's ALB Ingresses.
 
+use crate::model::routers::Router;
+
 family! {
+    concerns: |subject, _| Router::Alb.is_used_by(subject);
     action_not_routed,
     action_not_used,
     ingress_not_listed,

@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, ambassador, is_live};
+use crate::model::routers::{Router, ambassador};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -25,7 +25,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for stable in Router::Ambassador.objects(canary) {
         let taken = cx.find(stable.kind, stable.namespace, &ambassador::canary_mapping_name(stable.name));
         // In a cluster nothing marks the controller's own copy.
-        if let Some(other) = taken.filter(|other| !is_live(*other)) {
+        if let Some(other) = taken.filter(|other| !other.is_live()) {
             cx.report(
                 stable.field,
                 format!("Argo Rollouts will take {other} for its canary copy of this Mapping, and delete it"),

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use super::runs;
 use crate::model::analysis::{Role, Run};
 use crate::rules::prelude::*;
@@ -58,8 +56,8 @@ fn check_run(run: &Run, cx: &mut Context) {
     // An Experiment drops `valueFrom`, and a Rollout passes an empty string for no value.
     let passed = call.args().filter(|arg| call.node.object().is(Kind::ROLLOUT) || arg.get("value").exists());
     let defaults = declared.iter().map(|(_, arg)| *arg).filter(|arg| shares_defaults && has_default(*arg));
-    let mut settled: BTreeSet<_> = passed.chain(defaults).filter_map(|arg| arg.get("name").str()).collect();
-    let declared_names: BTreeSet<_> = declared.iter().filter_map(|(_, arg)| arg.get("name").str()).collect();
+    let mut settled = passed.chain(defaults).filter_map(|arg| arg.get("name").str()).into_set();
+    let declared_names = declared.iter().filter_map(|(_, arg)| arg.get("name").str()).into_set();
     let unused: Vec<_> = call
         .args()
         .filter_map(|arg| arg.get("name").str())

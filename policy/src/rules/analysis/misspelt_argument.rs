@@ -1,8 +1,7 @@
-use std::collections::BTreeSet;
-
 use super::runs;
 use crate::rules::prelude::*;
 use crate::rules::rollout::schema::is_slip;
+use crate::wording::MOST_CANDIDATES;
 
 pub(super) const RULE: Rule = Rule {
     id: "analysis/misspelt-argument",
@@ -24,12 +23,12 @@ args: [{name: service-name, value: checkout}]
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for run in runs::all(subject, cx).iter().filter(|run| run.complete) {
         let declared: Vec<_> = run.merged("args").into_iter().map(|(_, arg)| arg).collect();
-        let declared_names: BTreeSet<_> = declared.iter().filter_map(|arg| arg.get("name").text()).collect();
-        let passed_names: BTreeSet<_> = run.call.args().filter_map(|arg| arg.get("name").text()).collect();
-        for field in run.call.args().map(|arg| arg.get("name")) {
+        let declared_names = declared.iter().filter_map(|arg| arg.get("name").text()).into_set();
+        let passed_names = run.call.args().filter_map(|arg| arg.get("name").text()).into_set();
+        for field in run.call.args().take(MOST_CANDIDATES).map(|arg| arg.get("name")) {
             let Some(written) = field.text().filter(|name| !declared_names.contains(name)) else { continue };
             let mut defaulted =
-                declared.iter().filter(|arg| arg.get("value").exists()).map(|arg| arg.get("name"));
+                declared.iter().take(MOST_CANDIDATES).filter(|arg| arg.get("value").exists()).map(|arg| arg.get("name"));
             let meant = defaulted.find(|name| {
                 name.text().is_some_and(|name| !passed_names.contains(name) && is_slip(written, name))
             });

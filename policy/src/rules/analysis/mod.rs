@@ -4,11 +4,16 @@
 //! is reported on the Rollout or Experiment that calls it.
 
 use crate::model::Kind;
+use crate::model::analysis::Call;
 
 mod faults;
 pub(super) mod runs;
 
 family! {
+    concerns: |subject, _| match subject.kind() {
+        Kind::ROLLOUT => !Call::all(subject).is_empty(),
+        kind => KINDS.contains(&kind),
+    };
     cannot_fail,
     cannot_pass,
     conflicting_templates,

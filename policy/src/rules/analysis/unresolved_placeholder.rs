@@ -77,7 +77,7 @@ fn check_own_metrics(subject: Object, cx: &mut Context) {
 }
 
 fn declared<'a>(args: impl Iterator<Item = Node<'a>>) -> BTreeSet<&'a str> {
-    args.filter_map(|arg| arg.get("name").str()).collect()
+    args.filter_map(|arg| arg.get("name").str()).into_set()
 }
 
 /// The first use of each argument that is not among `known`.

@@ -34,7 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .related(service.at("spec.provider"), "its provider");
         }
     }
-    for router in cx.weighted_objects(canary).iter().filter(|weighted| weighted.router == Router::AppMesh) {
+    for router in cx.weighted_objects().iter().filter(|weighted| weighted.router == Router::AppMesh) {
         if router.routes.is_empty() {
             cx.report(
                 router.field,

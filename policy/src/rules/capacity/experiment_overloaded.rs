@@ -30,7 +30,7 @@ const MOST_LOAD: f64 = 3.0;
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject).filter(|canary| has_step(*canary, "experiment")) else { return };
     let Some(strategy) = sized(canary, cx).filter(|strategy| strategy.routed) else { return };
-    for template in canary.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items()) {
+    for template in canary.experiment_templates() {
         let field = template.get("weight");
         let Some(weight) =
             field.int().map(bounded).filter(|weight| (1..=strategy.total.get()).contains(weight))

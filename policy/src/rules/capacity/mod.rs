@@ -1,11 +1,13 @@
 //! Pods that do not match their traffic, found by running the steps through the traffic engine.
 
 use super::prelude::*;
+use crate::model::Kind;
 use crate::traffic::number::bounded;
 use crate::traffic::size::Autoscaled;
 use crate::traffic::strategy::Strategy;
 
 family! {
+    concerns: |subject, _| subject.is(Kind::ROLLOUT);
     canary_overloaded,
     canary_without_pods,
     controller_weight_out_of_range,

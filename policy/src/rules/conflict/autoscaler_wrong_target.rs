@@ -1,4 +1,5 @@
 use crate::model::autoscaler::Autoscaler;
+use crate::model::rollout::API_VERSION;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -18,7 +19,6 @@ scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout
     check,
 };
 
-const API_VERSION: &str = "argoproj.io/v1alpha1";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (name, namespace) = (subject.name(), subject.namespace());

@@ -3,6 +3,7 @@
 mod self_heal;
 
 family! {
+    concerns: |subject, _| subject.is(Kind::ROLLOUT) || subject.is(Kind::DEPLOYMENT);
     autoscaler_without_requests,
     autoscaler_wrong_target,
     overlapping_selectors,
@@ -14,6 +15,7 @@ family! {
 }
 
 use super::Context;
+use crate::model::Kind;
 use crate::model::Object;
 use crate::model::autoscaler::Autoscaler;
 

@@ -1,6 +1,5 @@
 use super::self_heal::{Healer, ROLLOUTS_CONTROLLER};
 use crate::model::flagger::FlaggerCanary;
-use crate::model::routers::is_live;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -36,7 +35,7 @@ struct Rival<'a> {
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let field = subject.at("spec.replicas");
     // A live object has a count whether or not its manifest does.
-    let Some(replicas) = field.int().filter(|_| !is_live(subject)) else { return };
+    let Some(replicas) = field.int().filter(|_| !subject.is_live()) else { return };
     let Some(rival) = rival(subject, replicas, cx) else { return };
     let Some(healer) = Healer::of(subject, cx.settings.source_path, cx) else { return };
     let Some(reset) = healer.reset(&[field], rival.field_manager, &["RespectIgnoreDifferences"], cx) else {

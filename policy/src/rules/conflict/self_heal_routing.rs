@@ -4,7 +4,7 @@ use crate::model::gateway::Plugin;
 use crate::model::rollout::POD_HASH_LABEL;
 use crate::model::routers::alb::Alb;
 use crate::model::routers::istio::Istio;
-use crate::model::routers::{self, Router, appmesh, is_live};
+use crate::model::routers::{self, Router, appmesh};
 use crate::rules::gateway::driven_routes;
 use crate::rules::prelude::*;
 
@@ -60,7 +60,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let own_healer = Healer::of(subject, cx.settings.source_path, cx);
     for write in writes(Rollout(subject), cx) {
         let Some(object) = write.fields.first().map(|field| field.object()) else { continue };
-        let is_beside = !is_live(object) && object.namespace().may_be(subject.namespace());
+        let is_beside = !object.is_live() && object.namespace().may_be(subject.namespace());
         let Some(healer) = (if is_beside { own_healer } else { Healer::of(object, None, cx) }) else {
             continue;
         };
@@ -115,13 +115,13 @@ fn writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<Write<'a>> {
         writes.push(Write { claim, what: Written::SelectorHash, fields: hash.into_iter().collect() });
     }
     let Some(canary) = rollout.canary() else { return writes };
-    for (router, named) in routers::routing_objects(canary) {
-        let Some(object) = cx.find(named.kind, named.namespace, named.name) else { continue };
+    let objects_of = |router| cx.objects_of(router, canary).into_iter().map(move |given| (router, given));
+    for (router, (claim, object)) in Router::used_by(canary).flat_map(objects_of) {
         let (what, fields) =
             router_fields(canary, router, object, cx).unwrap_or((Written::Weights, Vec::new()));
-        writes.push(Write { claim: named.field, what, fields });
+        writes.push(Write { claim, what, fields });
         writes.extend(
-            added_routes(canary, named.field, object.at("spec.http")).filter(|_| router == Router::Istio),
+            added_routes(canary, claim, object.at("spec.http")).filter(|_| router == Router::Istio),
         );
     }
     let Some(plugin) = Plugin::of(canary) else { return writes };
@@ -167,7 +167,7 @@ fn router_fields<'a>(
             let named = appmesh::virtual_router(object)?;
             weights(cx.find(named.kind, named.namespace, named.name)?)
         }
-        Router::Alb if !is_live(object) => {
+        Router::Alb if !object.is_live() => {
             vec![object.at("metadata.annotations").find(&Alb::of(canary)?.action_key()?)?]
         }
         Router::Alb | Router::Ambassador | Router::Nginx | Router::Smi => return None,

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::gateway::Plugin;
 use crate::model::routers::alb::Alb;
@@ -24,6 +24,9 @@ virtualService: {name: shop, routes: [checkout]}
     subjects: &[Kind::ROLLOUT],
     check,
 };
+
+/// Each name counts once for each object, so two long lists would make millions.
+const MOST_MANAGED_ROUTES: usize = 4096;
 
 /// An object's kind, namespace and name, and a part of it in words.
 type Part<'a> = (&'a str, Option<&'a str>, &'a str, String);
@@ -62,7 +65,9 @@ fn claims<'a>(canary: Canary<'a>, cx: &Context<'a>) -> BTreeMap<Part<'a>, Node<'
         claims.insert((object.kind.name, object.namespace.0, object.name, part), field);
     };
     let mut takes_managed_routes = Vec::new();
-    for (router, object) in routers::routing_objects(canary) {
+    let mut seen = BTreeSet::new();
+    let is_new = |(_, object): &(_, Named<'a>)| seen.insert((object.kind.name, object.namespace.0, object.name));
+    for (router, object) in routers::routing_objects(canary).into_iter().filter(is_new) {
         match router {
             Router::Istio if object.kind == Kind::DESTINATION_RULE => {
                 for (_, subset) in Istio::of(canary).iter().flat_map(|istio| istio.sides().named()) {
@@ -95,10 +100,10 @@ fn claims<'a>(canary: Canary<'a>, cx: &Context<'a>) -> BTreeMap<Part<'a>, Node<'
             field: r.field,
         }));
     }
-    for object in takes_managed_routes {
-        for name in routers::managed_routes(canary).filter(|name| name.exists()) {
-            claim(object, format!("managed route `{name}`"), name);
-        }
+    let names = routers::managed_routes(canary).filter(|name| name.exists());
+    let pairs = takes_managed_routes.into_iter().flat_map(|object| names.clone().map(move |name| (object, name)));
+    for (object, name) in pairs.take(MOST_MANAGED_ROUTES) {
+        claim(object, format!("managed route `{name}`"), name);
     }
     claims
 }

@@ -1,6 +1,7 @@
 //! Flagger's Canaries and MetricTemplates.
 
 family! {
+    concerns: |subject, _| subject.kind().group == Kind::FLAGGER_CANARY.group;
     analysis_cannot_fail,
     autoscaler_not_copied,
     invalid_canary,
@@ -21,6 +22,7 @@ family! {
 }
 
 use super::Context;
+use crate::model::Kind;
 use crate::model::Object;
 use crate::model::flagger::FlaggerCanary;
 

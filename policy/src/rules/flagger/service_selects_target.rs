@@ -1,6 +1,5 @@
 use super::target_of;
 use crate::model::flagger::{self, FlaggerCanary};
-use crate::model::routers::is_live;
 use crate::model::selector;
 use crate::rules::prelude::*;
 
@@ -51,7 +50,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 format!("{service} selects only the pods of {target}, so between releases it will have none"),
                 format!("select `{key}: {value}-primary`, or use Flagger's Service `{apex}`"),
             )
-        } else if is_live(service) {
+        } else if service.is_live() {
             continue;
         } else {
             (

@@ -1,6 +1,10 @@
 //! Gateway API routes, and Rollouts that drive them through the plugin.
 
 family! {
+    concerns: |subject, _| match Canary::of(subject) {
+        Some(canary) => canary.router("plugins").is_some(),
+        None => subject.kind().group == GROUP,
+    };
     backend_not_in_route,
     invalid_backend_port,
     invalid_plugin_settings,
@@ -14,7 +18,9 @@ family! {
 
 use super::Context;
 use crate::model::Node;
+use crate::model::gateway::GROUP;
 use crate::model::gateway::{Plugin, Route, RouteKind};
+use crate::model::rollout::Canary;
 
 /// The given routes that the plugin drives, each with the name or selector that chooses it.
 pub(super) fn driven_routes<'a>(plugin: Plugin<'a>, cx: &Context<'a>) -> Vec<(Route<'a>, Node<'a>)> {

@@ -64,7 +64,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn matches(rule: RouteRule) -> Vec<String> {
     let text = |conditions: Node| {
         let path = conditions.get("path");
-        let others: BTreeMap<_, _> = conditions.fields().filter(|(key, _)| *key != "path").collect();
+        let others = conditions.fields().filter(|(key, _)| *key != "path").into_map();
         let others = others.iter().map(|(key, value)| format!(" {key} {value}"));
         let kind = path.get("type").str().unwrap_or("PathPrefix");
         format!("{kind} {}{}", path.get("value").str().unwrap_or("/"), others.collect::<String>())

@@ -52,7 +52,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
     if !kinds.any(|kind| kind == Kind::HTTP_ROUTE) {
         let templates =
-            canary.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items());
+            canary.experiment_templates();
         for weight in templates.filter_map(|template| template.get("weight").present()) {
             report(
                 weight,

@@ -3,6 +3,7 @@
 use crate::model::Object;
 
 family! {
+    concerns: |_, _| true;
     invalid_annotation,
 }
 

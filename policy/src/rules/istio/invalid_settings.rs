@@ -1,5 +1,5 @@
 use crate::model::routers::Router;
-use crate::model::routers::istio::Istio;
+use super::view::View;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_one_form};
 
@@ -25,7 +25,8 @@ istio:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(istio) = Canary::of(subject).and_then(Istio::of) else { return };
+    let Some(view) = View::of(subject, cx) else { return };
+    let istio = &view.istio;
     let settings = istio.settings;
     require_one_form(settings, "virtualService", "virtualServices", cx);
     for entry in

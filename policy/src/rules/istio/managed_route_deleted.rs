@@ -1,7 +1,5 @@
-use std::collections::BTreeMap;
-
 use super::view::View;
-use crate::model::routers::{Role, is_live, managed_routes};
+use crate::model::routers::{Role, managed_routes};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -24,15 +22,15 @@ managedRoutes: [{name: testers}]
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(view) = View::of(subject, cx) else { return };
-    let managed: BTreeMap<_, _> =
-        managed_routes(view.istio.canary).filter_map(|name| Some((name.text()?, name))).collect();
+    let managed =
+        managed_routes(view.istio.canary).filter_map(|name| Some((name.text()?, name))).into_map();
     for service in &view.virtual_services {
         for route in &service.routes {
             let Some(field) = route.name().and_then(|name| managed.get(name)) else { continue };
             let to_canary = matches!(route.backends[..], [only] if only.role == Role::Canary);
             let is_like_a_step =
                 route.node.get("match").exists() && (to_canary || route.node.get("mirror").exists());
-            if is_like_a_step && is_live(service.object) {
+            if is_like_a_step && service.object.is_live() {
                 continue;
             }
             let (help, severity) = if is_like_a_step {

@@ -2,7 +2,12 @@
 
 mod view;
 
+pub(super) use view::View;
+
+use crate::model::routers::Router;
+
 family! {
+    concerns: |subject, _| Router::Istio.is_used_by(subject);
     destination_dropped,
     duplicate_destination,
     empty_route_list,

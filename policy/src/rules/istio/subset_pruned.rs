@@ -1,9 +1,7 @@
-use std::collections::BTreeMap;
-
 use super::view::View;
 use crate::model::rollout::POD_HASH_LABEL;
 use crate::model::routers::istio::Protocol;
-use crate::model::routers::{Host, is_live};
+use crate::model::routers::{Host};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -41,17 +39,17 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let services = cx.related(Kind::VIRTUAL_SERVICE);
     let lists =
         services.iter().flat_map(|service| Protocol::ALL.map(|protocol| service.spec().get(protocol.key())));
-    let uses: BTreeMap<_, _> = lists
+    let uses = lists
         .flat_map(Node::items)
         .flat_map(|route| {
             route.get("route").items().map(|item| item.get("destination")).chain([route.get("mirror")])
         })
         .filter(|destination| Host::first_label(destination.get("host")) == host)
         .filter_map(|destination| Some((destination.get("subset").text()?, destination.get("subset"))))
-        .collect();
+        .into_map();
     for subset in rule.at("spec.subsets").items() {
         let Some(name) = subset.get("name").text() else { continue };
-        let is_experiment = is_live(rule) && subset.get("labels").get(POD_HASH_LABEL).exists();
+        let is_experiment = rule.is_live() && subset.get("labels").get(POD_HASH_LABEL).exists();
         if is_experiment || sides.role_of(Some(name)).is_some() {
             continue;
         }

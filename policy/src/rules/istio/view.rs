@@ -1,24 +1,29 @@
 //! The objects that the `istio/` rules start from.
 
+use std::rc::Rc;
+
 use crate::model::routers::istio::{Istio, Protocol};
 use crate::model::routers::{Route, Router};
 use crate::rules::prelude::*;
-use crate::rules::routing::shared::Weighted;
+use crate::rules::routing::look_up::Weighted;
 
 /// A Rollout that uses Istio, with those of its objects that were given.
-pub(super) struct View<'a> {
+pub(in crate::rules) struct View<'a> {
     pub istio: Istio<'a>,
     pub virtual_services: Vec<Weighted<'a>>,
     pub destination_rule: Option<Object<'a>>,
 }
 
 impl<'a> View<'a> {
-    pub fn of(subject: Object<'a>, cx: &Context<'a>) -> Option<Self> {
-        let istio = Istio::of(Canary::of(subject)?)?;
-        let mut virtual_services = cx.weighted_objects(istio.canary);
-        virtual_services.retain(|weighted| weighted.router == Router::Istio);
-        let destination_rule = istio.destination_rule().and_then(|named| cx.find_named(named));
-        Some(Self { istio, virtual_services, destination_rule })
+    pub fn of(subject: Object<'a>, cx: &mut Context<'a>) -> Option<Rc<Self>> {
+        if cx.shared.istio.is_none() {
+            let istio = Istio::of(Canary::of(subject)?)?;
+            let weighted = cx.weighted_objects();
+            let virtual_services = weighted.iter().filter(|of| of.router == Router::Istio).cloned().collect();
+            let destination_rule = istio.destination_rule().and_then(|named| cx.find_named(named));
+            cx.shared.istio = Some(Rc::new(Self { istio, virtual_services, destination_rule }));
+        }
+        cx.shared.istio.clone()
     }
 
     pub fn owned_routes(&self) -> impl Iterator<Item = &Route<'a>> {

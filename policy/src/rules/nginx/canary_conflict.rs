@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use crate::model::routers::ingress::Ingress;
 use crate::model::routers::nginx::Nginx;
 use crate::model::routers::{Router, is_controlled_by};
@@ -53,7 +51,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let backends = ingress.backends_to(service.text().unwrap_or_default());
             backends.map(|backend| (backend.host(), backend.0.parent().get("path").str()))
         };
-        let stable_paths: BTreeSet<_> = paths(stable, services.stable).collect();
+        let stable_paths = paths(stable, services.stable).into_set();
         for other in others.iter().copied() {
             if other.name() == own_name {
                 cx.report(

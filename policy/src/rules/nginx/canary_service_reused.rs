@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use crate::model::routers::Router;
 use crate::model::routers::ingress::Ingress;
 use crate::model::routers::nginx::Nginx;
@@ -39,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let upstream = |ingress: Ingress, port: Node| format!("{}/{port}", ingress.class());
     let weighted =
         listed.iter().flat_map(|ingress| ingress.backends_to(stable).map(|to| upstream(*ingress, to.port())));
-    let weighted = BTreeSet::from_iter(weighted);
+    let weighted = weighted.into_iter().into_set();
     let unlisted = cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress);
     for ingress in
         listed.iter().copied().chain(unlisted).filter(|ingress| nginx.canary_mark(ingress.0).is_none())

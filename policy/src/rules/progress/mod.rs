@@ -1,6 +1,9 @@
 //! Releases that can hang or never roll back.
 
+use crate::model::Kind;
+
 family! {
+    concerns: |subject, _| subject.is(Kind::ROLLOUT);
     analysis_without_templates,
     auto_promotion_ignored,
     deadline_too_short,

@@ -21,9 +21,9 @@ workloadRef:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     let Some(version) = cx.settings.argo else { return };
-    schema::walk_structs(subject, &mut |map, fields| {
+    schema::for_each_struct(cx, |map, fields, cx| {
         for known in fields.iter().filter(|field| field.since > 0) {
             if cx.argo_before(1, known.since.into())
                 && let Some(field) = map.get(known.name).present()

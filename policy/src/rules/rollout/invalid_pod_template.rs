@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use super::schema::has_slip;
 use super::shared::{containers, repeats};
 use crate::model::rollout::REJECTED;
@@ -66,8 +64,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 }
 
 fn check_containers(template: Node, cx: &mut Context) {
-    let volumes: BTreeSet<_> =
-        template.at("spec.volumes").items().filter_map(|volume| volume.get("name").str()).collect();
+    let volumes =
+        template.at("spec.volumes").items().filter_map(|volume| volume.get("name").str()).into_set();
     for container in containers(template) {
         for key in ["name", "image"].into_iter().filter(|key| container.get(key).text().is_none()) {
             cx.report(

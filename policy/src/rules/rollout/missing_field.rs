@@ -21,7 +21,7 @@ blueGreen:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    schema::walk_structs(subject, &mut |map, fields| {
+    schema::for_each_struct(cx, |map, fields, cx| {
         for required in fields.iter().filter(|field| field.required) {
             let (name, field) = (required.name, map.get(required.name));
             let fault = match required.shape {

@@ -3,7 +3,12 @@
 pub(super) mod schema;
 pub(super) mod shared;
 
+use crate::model::Kind;
+
 family! {
+    concerns: |subject, _| {
+        subject.kind().group == Kind::ROLLOUT.group || unknown_kind::KINDS.contains(&subject.kind().name)
+    };
     field_too_new,
     invalid_anti_affinity,
     invalid_canary_scale,

@@ -30,7 +30,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
     let dynamic = Some(canary.0.get("dynamicStableScale")).filter(|field| field.is_true());
     let experiment_templates =
-        canary.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items());
+        canary.experiment_templates();
     let options = dynamic
         .into_iter()
         .chain(canary.0.get("scaleDownDelaySeconds").present())

@@ -23,8 +23,8 @@ steps:
 
 const EFFECT: &str = "so it is refused or silently dropped";
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    schema::walk_structs(subject, &mut |map, fields| {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    schema::for_each_struct(cx, |map, fields, cx| {
         let mut unused = None;
         for (key, field) in map.fields().filter(|(key, _)| schema::find(fields, key).is_none()) {
             let unused: &Vec<_> = unused.get_or_insert_with(|| {

@@ -1,3 +1,4 @@
+use crate::model::rollout::API_VERSION;
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -20,14 +21,13 @@ kind: Rollout
 };
 
 const GROUP: &str = Kind::ROLLOUT.group;
-const API_VERSION: &str = "argoproj.io/v1alpha1";
-const KINDS: [&str; 5] = ["Rollout", "Experiment", "AnalysisTemplate", "ClusterAnalysisTemplate", "AnalysisRun"];
+pub(super) const KINDS: [&str; 5] = ["Rollout", "Experiment", "AnalysisTemplate", "ClusterAnalysisTemplate", "AnalysisRun"];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Kind { group, name } = subject.kind();
     let (key, meant) = if KINDS.contains(&name) {
         // Other projects have a Rollout or an Experiment of their own, in their own groups.
-        let is_argos = ["", "apps"].contains(&group) || closest(group, [GROUP]).is_some();
+        let is_argos = ["", "apps", GROUP].contains(&group) || closest(group, [GROUP]).is_some();
         ("apiVersion", (is_argos && subject.api_version() != API_VERSION).then_some(API_VERSION))
     } else {
         ("kind", (group == GROUP).then(|| closest(name, KINDS)).flatten())

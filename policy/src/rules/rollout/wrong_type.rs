@@ -20,12 +20,12 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    schema::walk(subject, &mut |node, shape| {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for &(node, shape) in schema::shapes(cx).iter() {
         if let Some(expected) = unmet(node, shape) {
             report(node, shape, expected, cx);
         }
-    });
+    }
 }
 
 /// What `node` should be, if it is not.

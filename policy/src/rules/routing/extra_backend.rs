@@ -23,9 +23,8 @@ services:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
-    for weighted in cx.weighted_objects(canary) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for weighted in cx.weighted_objects().iter() {
         let default_weight = match weighted.router {
             Router::Traefik => 1,
             Router::Apisix => 100,

@@ -1,6 +1,7 @@
-use super::shared::Weighted;
+use super::look_up::Weighted;
 use crate::model::routers::istio::{Istio, Protocol};
 use crate::model::routers::{Host, Role, Route, Router, appmesh};
+use crate::rules::istio::View;
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -26,10 +27,10 @@ route:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    let istio = Istio::of(canary);
-    for weighted in cx.weighted_objects(canary) {
+    let view = View::of(subject, cx);
+    for weighted in cx.weighted_objects().iter() {
         let (router, services) = (weighted.router, weighted.router.services(canary));
-        let istio = istio.as_ref().filter(|_| router == Router::Istio);
+        let istio = view.as_ref().map(|view| &view.istio).filter(|_| router == Router::Istio);
         let subsets = istio.and_then(|istio| istio.subsets);
         let (sides, noun, outcome) = match (router, router.settings(canary)) {
             (Router::Istio, _) => {

@@ -1,8 +1,12 @@
 //! Faults that are the same whichever traffic router a Rollout uses.
 
+pub(super) mod look_up;
 pub(super) mod shared;
 
+use crate::model::Kind;
+
 family! {
+    concerns: |subject, _| subject.is(Kind::ROLLOUT);
     extra_backend,
     invalid_match,
     missing_backend,

@@ -30,7 +30,7 @@ spec:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    for weighted in cx.weighted_objects(canary).iter().filter(|weighted| weighted.router != Router::AppMesh) {
+    for weighted in cx.weighted_objects().iter().filter(|weighted| weighted.router != Router::AppMesh) {
         for backend in
             weighted.owned().flat_map(|route| &route.backends).filter(|backend| backend.is_stable_or_canary())
         {

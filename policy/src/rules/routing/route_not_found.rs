@@ -1,8 +1,8 @@
-use std::collections::BTreeSet;
-
-use super::shared::{Weighted, suggest};
+use super::look_up::Weighted;
+use super::shared::suggest;
 use crate::model::routers::istio::{Istio, Protocol};
 use crate::model::routers::{Route, Router, apisix};
+use crate::rules::istio::View;
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 
@@ -38,7 +38,7 @@ const IGNORED: &str = "the steps will move no traffic on it";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    for weighted in cx.weighted_objects(canary) {
+    for weighted in cx.weighted_objects().iter() {
         let Some(settings) = weighted.router.settings(canary) else { continue };
         let (wanted, list, outcome) = match weighted.router {
             Router::Apisix => (apisix::rule_names(settings), "spec.http", "no weight can be set"),
@@ -46,12 +46,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 (settings.at("virtualService.routes").items().collect(), "spec.routes", IGNORED)
             }
             Router::Istio => {
-                Istio::of(canary).inspect(|istio| virtual_service(istio, &weighted, cx));
+                View::of(subject, cx).inspect(|view| virtual_service(&view.istio, weighted, cx));
                 continue;
             }
             _ => continue,
         };
-        let present: BTreeSet<_> = weighted.routes.iter().filter_map(Route::name).collect();
+        let present = weighted.routes.iter().filter_map(Route::name).into_set();
         let advice = format!("list one of its routes: {}", quoted_list(&present));
         for field in wanted {
             let Some(name) = field.text().filter(|name| !present.contains(name)) else { continue };
@@ -78,7 +78,7 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
     }
     for protocol in Protocol::ALL {
         let list = object.spec().get(protocol.key());
-        let mut present: BTreeSet<_> = list.items().filter_map(|route| protocol.identity(route)).collect();
+        let mut present = list.items().filter_map(|route| protocol.identity(route)).into_set();
         present.remove("");
         let choices = quoted_list(&present);
         let harmless = !list.exists() && weighted.owned().next().is_some();

@@ -1,7 +1,6 @@
-use std::collections::BTreeSet;
-
 use crate::model::routers::istio::{Istio, Protocol};
 use crate::model::routers::{Claim, Host, Role, Route, Router};
+use crate::rules::istio::View;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -23,10 +22,9 @@ virtualService: {name: checkout, routes: [api, primary]}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
     // With no route of its own the Rollout has a worse fault, which other rules report.
-    for weighted in cx.weighted_objects(canary).iter().filter(|weighted| weighted.owned().next().is_some()) {
-        let owned = BTreeSet::from_iter(weighted.owned().filter_map(Route::name));
+    for weighted in cx.weighted_objects().iter().filter(|weighted| weighted.owned().next().is_some()) {
+        let owned = weighted.owned().filter_map(Route::name).into_set();
         for route in weighted.routes.iter().filter(|route| is_forgotten(route)) {
             let protocol = Protocol::ALL.into_iter().find(|protocol| protocol.holds(route));
             let key = match (weighted.router, protocol) {
@@ -52,8 +50,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .related(weighted.field.parent().get(key), "the Rollout's routes");
         }
     }
-    if let Some(istio) = Istio::of(canary) {
-        other_virtual_services(&istio, cx);
+    if let Some(view) = View::of(subject, cx) {
+        other_virtual_services(&view.istio, cx);
     }
 }
 

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use super::shared::suggest;
 use crate::model::routers::{managed_routes, route_steps};
 use crate::rules::prelude::*;
@@ -29,7 +27,7 @@ steps:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(routing) = canary.traffic_routing() else { return };
-    let managed: BTreeSet<_> = managed_routes(canary).filter_map(Node::text).collect();
+    let managed = managed_routes(canary).filter_map(Node::text).into_set();
     for field in route_steps(canary).map(|step| step.get("name")) {
         let Some(name) = field.text() else {
             cx.report(

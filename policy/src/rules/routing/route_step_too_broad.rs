@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use crate::model::routers::alb::Alb;
 use crate::model::routers::ingress::IngressBackend;
 use crate::model::routers::istio::Protocol;
@@ -38,7 +36,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let broad_step = header.or(mirrors.clone().find(|step| step.get("match").items().any(takes_any_path)));
     let Some(any_step) = any_step else { return };
 
-    for service in cx.weighted_objects(canary).iter().filter(|weighted| weighted.router == Router::Istio) {
+    for service in cx.weighted_objects().iter().filter(|weighted| weighted.router == Router::Istio) {
         let http = service.routes.iter().filter(|route| Protocol::Http.holds(route));
         let own = Vec::from_iter(http.clone().filter(|route| route.is_owned()));
         if let Some(rewrite) = own.iter().find_map(|route| route.node.get("rewrite").present()) {
@@ -69,7 +67,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         name == Some(action) || Router::Alb.services(canary).role_of(name).is_some()
     };
     for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
-        let own_hosts = BTreeSet::from_iter(ingress.backends().filter(is_own).map(IngressBackend::host));
+        let own_hosts = ingress.backends().filter(is_own).map(IngressBackend::host).into_set();
         if let Some(other) = ingress.backends().find(|backend| !own_hosts.contains(backend.host())) {
             cx.report(
                 step,

@@ -44,7 +44,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
     }
     let Some(routing) = canary.traffic_routing() else { return };
-    let templates = canary.steps_of("experiment").flat_map(|step| step.get("templates").items());
+    let templates = canary.experiment_templates();
     for weight in templates.filter_map(|template| template.get("weight").present()) {
         require(weight, "an experiment's `weight`", EXPERIMENT_WEIGHT, canary, cx);
     }

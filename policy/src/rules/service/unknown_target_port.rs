@@ -26,12 +26,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let names = containers(template)
         .flat_map(|container| container.get("ports").items())
         .filter_map(|port| port.get("name").text());
+    let known = names.clone().into_set();
     for field in rollout.managed_services() {
         let Some(service) = cx.named_by(Kind::SERVICE, field) else { continue };
         for target in service.at("spec.ports").items().map(|port| port.get("targetPort")) {
             if target
                 .rendered()
-                .is_some_and(|wanted| !wanted.is_empty() && !names.clone().any(|name| name == wanted))
+                .is_some_and(|wanted| !wanted.is_empty() && !known.contains(wanted))
             {
                 cx.report(
                     field,

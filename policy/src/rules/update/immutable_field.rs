@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -76,7 +74,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         ("", "ResourceQuota") => {
             let as_set = |scopes: &mut Value| {
-                let names: BTreeSet<_> = scopes.items().iter().filter_map(Value::as_str).collect();
+                let names = scopes.items().iter().filter_map(Value::as_str).into_set();
                 *scopes = names.into_iter().collect();
             };
             update.forbid_other_changes(cx, "/spec/scopes", &as_set, "`spec.scopes` cannot change", RECREATE);

@@ -1,7 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::pending::MOST_FINDINGS;
 use super::prelude::*;
+use crate::model::gateway::GATEWAY;
 use crate::apply::field_set::{counterparts, item_steps};
 use crate::apply::json::is_empty;
 use crate::apply::managers::Method;
@@ -28,7 +29,6 @@ strategy: {type: Recreate}
     check,
 };
 
-const GATEWAY: Kind = Kind::new("gateway.networking.k8s.io", "Gateway");
 const PROBE_HANDLERS: &[&str] = &["exec", "grpc", "httpGet", "tcpSocket"];
 
 /// Structs that may have only one of these fields; with none listed, of any but `name`.
@@ -149,7 +149,7 @@ fn port_names<'p>(value: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'
 
 fn listeners<'p>(spec: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'p>> {
     let address = |listener: &Value| ["port", "protocol", "hostname"].map(|key| listener[key].to_string());
-    let taken: BTreeSet<_> = sent["listeners"].items().iter().map(address).collect();
+    let taken = sent["listeners"].items().iter().map(address).into_set();
     let unsent = unsent_items(spec, sent, place, "listeners").into_iter();
     let clashing = unsent.filter(|(listener, _)| taken.contains(&address(listener)));
     clashing.map(|(_, place)| (place, "has the port, protocol and hostname of another".to_owned())).collect()
@@ -158,7 +158,7 @@ fn listeners<'p>(spec: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'p>
 /// `claims` are a StatefulSet's claim templates, which count as volumes.
 fn mounts<'p>(spec: &Value, sent: &Value, place: &Place<'p>, claims: &[Value]) -> Vec<Clash<'p>> {
     let declared = spec["volumes"].items().iter().chain(claims.iter().map(|claim| &claim["metadata"]));
-    let volumes: BTreeSet<_> = declared.map(|volume| volume["name"].as_str()).collect();
+    let volumes = declared.map(|volume| volume["name"].as_str()).into_set();
     let mut clashes = Vec::new();
     for list in ["containers", "initContainers"] {
         let (containers, list_place) = (&spec[list], place.field(spec, list));

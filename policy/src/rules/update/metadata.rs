@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -30,7 +28,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
 
     if update.live.at("metadata.deletionTimestamp").exists() {
-        let present: BTreeSet<_> = update.live.at("metadata.finalizers").items().map(Node::str).collect();
+        let present = update.live.at("metadata.finalizers").items().map(Node::str).into_set();
         for finalizer in
             subject.at("metadata.finalizers").items().filter(|item| !present.contains(&item.str()))
         {

@@ -3,11 +3,10 @@
 mod cel;
 mod pending;
 
-pub(crate) use pending::Shared;
-
 use crate::model::Kind;
 
 family! {
+    concerns: |_, cx| cx.previous.is_some();
     immutable_data,
     immutable_field,
     immutable_selector,
@@ -33,11 +32,6 @@ mod prelude {
     pub(super) use super::pending::Update;
     pub(super) use crate::apply::json::Edit;
     pub(super) use crate::rules::prelude::*;
-}
-
-impl Kind<'static> {
-    pub(crate) const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
-    pub(crate) const VOLUME_CLAIM: Self = Self::new("", "PersistentVolumeClaim");
 }
 
 const JOB: Kind = Kind::new("batch", "Job");

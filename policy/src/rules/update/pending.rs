@@ -24,10 +24,6 @@ const MOST_RELATED: usize = 4;
 /// A walk ends after this many findings, since to locate each takes a search of the manifest.
 pub(super) const MOST_FINDINGS: usize = 100;
 
-/// The prediction, made by the first rule that needs it.
-#[derive(Default)]
-pub(crate) struct Shared(Option<Rc<Prediction>>);
-
 /// An apply of the subject to its live version.
 pub(super) struct Update<'a> {
     pub subject: Object<'a>,
@@ -42,12 +38,13 @@ pub(super) struct Update<'a> {
 pub(super) type Visit<'v> = dyn FnMut(&Value, &Value, &Place) -> bool + 'v;
 
 impl<'a> Update<'a> {
-    /// `None` if the subject has no live version.
+    /// `None` if the subject has no live version, or one of them cannot be compared.
     pub fn of(subject: Object<'a>, cx: &mut Context<'a>) -> Option<Self> {
-        let live = cx.previous?;
+        let live =
+            cx.previous.filter(|live| !live.is_too_deep_to_copy() && !subject.is_too_deep_to_copy())?;
         let schema = KindSchema::of(subject, live, &cx.related(Kind::CRD));
         let predict = || Rc::new(Prediction::new(subject, live, &schema, cx.settings.field_manager));
-        let prediction = Rc::clone(cx.update.0.get_or_insert_with(predict));
+        let prediction = Rc::clone(cx.shared.prediction.get_or_insert_with(predict));
         Some(Self { subject, live, prediction, schema, located: Cell::new(0) })
     }
 

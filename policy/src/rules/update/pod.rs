@@ -125,5 +125,5 @@ fn only_narrows(old: &Value, new: &Value) -> bool {
 }
 
 fn set_of(items: &[Value]) -> BTreeSet<String> {
-    items.iter().map(Value::to_string).collect()
+    items.iter().map(Value::to_string).into_set()
 }

@@ -50,7 +50,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let source_ranges = (!is_load_balancer(new)).then(|| "/loadBalancerSourceRanges".to_owned());
     let ports = if new["type"] == "ClusterIP" { new["ports"].items().len() } else { 0 };
     let node_ports = (0..ports).map(|index| format!("/ports/{index}/nodePort"));
-    for field in forbidden.chain(source_ranges).chain(node_ports).filter(|field| !new.at(field).is_null()) {
+    let set = forbidden.chain(source_ranges).chain(node_ports).filter(|field| !new.at(field).is_null());
+    // To locate a port takes a search of them all.
+    for field in set.take(20) {
         let name = field.rsplit('/').next().unwrap_or_default();
         update.refuse(
             cx,

@@ -30,11 +30,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             return false;
         }
         let name = if place.name.is_empty() { "the object".to_owned() } else { format!("`{}`", place.name) };
+        let mut sorted = None;
         for (rule, message) in place.schema.transition_rules() {
             // A prediction has no status for a rule at the root to read.
             let is_decidable = !place.name.is_empty() || !rule.contains("status");
-            let (new, old) = (unordered(new, place.schema), unordered(old, place.schema));
-            match cel::holds(rule, &new, &old).filter(|_| is_decidable) {
+            let [new, old] = sorted.get_or_insert_with(|| [new, old].map(|value| unordered(value, place.schema)));
+            match cel::holds(rule, new, old).filter(|_| is_decidable) {
                 Some(true) => {}
                 Some(false) => {
                     let problem = format!("the change to {name} breaks its CRD's rule `{}`", rule.trim());
@@ -65,12 +66,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn unordered(value: &Value, schema: Schema) -> Value {
     match value {
         Value::Object(map) => {
-            map.iter().map(|(key, field)| (key.as_str(), unordered(field, schema.field(key)))).collect()
+            map.iter().map(|(key, field)| (key.as_str(), unordered(field, schema.field(key)))).into_object()
         }
         Value::Array(items) => {
             let mut keyed: Vec<_> = item_steps(items, schema).into_iter().zip(0..).collect();
             if schema.list_type() != ListType::Atomic {
-                keyed.sort();
+                keyed.sort_unstable();
             }
             keyed
                 .into_iter()

@@ -20,7 +20,13 @@ metadata: {name: checkout, managedFields: [{manager: ci, operation: Apply}]}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(update) = Update::of(subject, cx) else { return };
+    let Some(update) = Update::of(subject, cx) else {
+        if cx.previous.is_some() {
+            let message = "values are nested too deep to compare with the live object";
+            cx.report(subject.at("metadata.name"), message, "try it with `kubectl apply --dry-run=server`");
+        }
+        return;
+    };
     let Some(caveat) = about_managers(&update.prediction.managers, cx.settings.field_manager.is_some())
     else {
         return;

@@ -3,6 +3,7 @@
 mod split;
 
 family! {
+    concerns: |subject, _| split::KINDS.contains(&subject.kind());
     all_zero,
     defaults_to_one,
     out_of_range,

@@ -1,6 +1,8 @@
 //! Every kind's weighted lists in one form, each with the limits of its own specification.
 
 use crate::model::gateway::{Backend, Route};
+use crate::model::routers::alb::target_groups;
+use crate::model::routers::traefik;
 use crate::model::{Document, Kind, Node, Object};
 
 pub(super) const KINDS: &[Kind<'static>] = &[
@@ -12,8 +14,8 @@ pub(super) const KINDS: &[Kind<'static>] = &[
     Kind::TLS_ROUTE,
     Kind::TRAFFIC_SPLIT,
     Kind::INGRESS,
-    Kind::new("traefik.io", "TraefikService"),
-    Kind::new("traefik.containo.us", "TraefikService"),
+    traefik::SERVICE,
+    traefik::LEGACY_SERVICE,
 ];
 
 const INT32_MAX: i64 = i32::MAX as i64;
@@ -183,18 +185,11 @@ fn nginx<'a>(key: &str, at: Node<'a>) -> Option<Split<'a>> {
 }
 
 fn alb<'a>(key: &str, at: Node<'a>) -> Option<Split<'a>> {
-    /// The load balancer controller ignores the case of keys, and Argo Rollouts writes capitals.
-    fn field<'d>(map: Node<'d>, key: &'d str) -> Node<'d> {
-        map.fields()
-            .find(|(written, _)| written.eq_ignore_ascii_case(key))
-            .map_or(map.get(key), |(_, value)| value)
-    }
-
     key.strip_prefix(ALB_ACTION_PREFIX)?;
     let action = Document::parse(at.text()?).ok()?;
-    let groups = field(field(action.object().root(), "forwardConfig"), "targetGroups").items();
+    let groups = target_groups(action.object().root());
     let is_shared = groups.clone().nth(1).is_some();
-    let value = |group| match field(group, "weight") {
+    let value = |group: Node| match group.get_ignoring_case("weight") {
         weight if is_shared && !weight.exists() => Err("null".to_owned()),
         weight => whole_number(weight, 1),
     };

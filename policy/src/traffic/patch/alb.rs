@@ -1,13 +1,11 @@
 //! AWS Load Balancer Controller: the weights are JSON in an annotation of the Ingress.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::Operations;
 use crate::model::rollout::Canary;
 use crate::model::routers::Router;
-use crate::model::routers::alb::Alb;
+use crate::model::routers::alb::{Alb, target_groups};
 use crate::model::{Document, Node, Object};
 use crate::traffic::split::Split;
 
@@ -56,15 +54,11 @@ pub(super) fn patch(
 
 fn has_weights(action: &str, weights: &[(&str, u32)]) -> bool {
     let Ok(action) = Document::parse(action) else { return false };
-    let groups = field(field(action.object().root(), "forwardConfig"), "targetGroups").items();
-    let written = groups.map(|group| (field(group, "serviceName").str(), field(group, "weight").int()));
-    let wanted = weights.iter().map(|&(service, weight)| (Some(service), Some(weight.into())));
-    written.collect::<BTreeMap<_, _>>() == wanted.collect()
-}
-
-/// The load balancer's controller ignores the case of keys.
-fn field<'a>(map: Node<'a>, key: &'a str) -> Node<'a> {
-    map.fields()
-        .find(|(written, _)| written.eq_ignore_ascii_case(key))
-        .map_or(map.get(key), |(_, value)| value)
+    let groups = target_groups(action.object().root());
+    let has = |&(service, weight): &(&str, u32)| {
+        let mut own =
+            groups.clone().filter(|group| group.get_ignoring_case("serviceName").str() == Some(service));
+        own.any(|group| group.get_ignoring_case("weight").int() == Some(weight.into()))
+    };
+    groups.clone().count() == weights.len() && weights.iter().all(has)
 }

@@ -1,11 +1,12 @@
 //! Weights in a list of backends: VirtualService, TrafficSplit, TraefikService, ApisixRoute and the
 //! routes of the Gateway API.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::Operations;
+use crate::collect::Collect;
 use crate::model::rollout::Canary;
 use crate::model::routers::{self, Backend, Role};
 use crate::model::{Kind, Node, Object};
@@ -14,7 +15,6 @@ use crate::traffic::split::Split;
 
 /// The backends of one route that a Rollout owns.
 pub(super) struct Backends<'a> {
-    pub canary: Canary<'a>,
     pub route: Node<'a>,
     pub list: Node<'a>,
     pub items: Vec<Backend<'a>>,
@@ -23,15 +23,18 @@ pub(super) struct Backends<'a> {
 /// The owned routes of an object of a built-in router.
 pub(super) fn owned<'a>(canary: Canary<'a>, object: Object<'a>) -> Vec<Backends<'a>> {
     let routes = routers::owned_routes(canary, object).into_iter();
-    routes
-        .map(|route| Backends { canary, route: route.node, list: route.list, items: route.backends })
-        .collect()
+    routes.map(|route| Backends { route: route.node, list: route.list, items: route.backends }).collect()
 }
 
 impl<'a> Backends<'a> {
     /// Adds nothing if the route has the split. Otherwise it sets every weight, so that the result
     /// is right even if they have moved since the object was read.
-    pub fn patch(&self, split: &Split, operations: &mut Operations) -> Result<(), String> {
+    pub fn patch(
+        &self,
+        split: &Split,
+        past: &PastExperiments,
+        operations: &mut Operations,
+    ) -> Result<(), String> {
         let with_role = |role| self.items.iter().filter(move |backend| backend.role == role);
         let (Some(stable), Some(canary)) = (with_role(Role::Stable).next(), with_role(Role::Canary).next())
         else {
@@ -41,9 +44,7 @@ impl<'a> Backends<'a> {
             return Err(format!("`{}` repeats one side, which would skew the split", self.list.pointer()));
         }
 
-        let mut unplaced: BTreeMap<_, _> =
-            split.additional().iter().map(|share| (&*share.name, share.weight)).collect();
-        let past = PastExperiments::of(self.canary);
+        let mut unplaced = split.additional().iter().map(|share| (&*share.name, share.weight)).into_map();
         let (mut weights, mut stale, mut foreign) = (Vec::new(), Vec::new(), 0_u32);
         for backend in self.items.iter().filter(|backend| !backend.is_stable_or_canary()) {
             let service = self.service(backend);
@@ -129,25 +130,24 @@ fn written_like(existing: Node, weight: u32) -> Value {
 }
 
 /// The Services that a Rollout's experiments have had.
-struct PastExperiments<'a> {
+pub(super) struct PastExperiments<'a> {
     named: BTreeSet<&'a str>,
     /// The start of the names that the controller makes up.
     prefix: Option<String>,
 }
 
 impl<'a> PastExperiments<'a> {
-    fn of(canary: Canary<'a>) -> Self {
+    pub fn of(canary: Canary<'a>) -> Self {
         let rollout = canary.0.object();
         let recorded =
             rollout.at("status.canary.weights.additional").items().map(|entry| entry.get("serviceName"));
-        let templates =
-            canary.steps_of("experiment").flat_map(|experiment| experiment.get("templates").items());
+        let templates = canary.experiment_templates();
         let weighted = templates.filter(|template| template.get("weight").exists());
         Self {
             named: recorded
                 .chain(weighted.map(|template| template.at("service.name")))
                 .filter_map(Node::text)
-                .collect(),
+                .into_set(),
             prefix: rollout
                 .at("status.currentPodHash")
                 .text()

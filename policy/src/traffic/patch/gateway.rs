@@ -24,7 +24,6 @@ pub(super) fn owned_rules<'a>(canary: Canary<'a>, object: Object<'a>) -> Option<
         Backend { node: reference.0, name: reference.0.get("name"), port: reference.0.get("port"), role }
     };
     let backends = |rule: RouteRule<'a>| Backends {
-        canary,
         route: rule.0,
         list: rule.0.get("backendRefs"),
         items: rule.backends().map(backend).collect(),

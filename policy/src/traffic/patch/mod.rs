@@ -6,12 +6,13 @@ mod gateway;
 mod nginx;
 mod operations;
 
-use self::backends::Backends;
+use self::backends::{Backends, PastExperiments};
 use self::operations::Operations;
 use super::needs::target;
 use super::split::Split;
 use crate::api::traffic::{Patch, Routing};
 use crate::api::validate::Target;
+use crate::collect::Collect;
 use crate::model::gateway::{PLUGIN_NAME, Plugin};
 use crate::model::rollout::{Canary, Rollout};
 use crate::model::routers::nginx::Nginx;
@@ -57,11 +58,11 @@ pub(super) fn routing<'a>(rollout: Rollout<'a>, related: &[Object<'a>], split: &
             holders.iter().filter(|holder| holder.is(object)).filter_map(|holder| holder.router).collect();
         let mut operations = Operations::default();
         let outcome = match gateway::owned_rules(canary, object) {
-            Some(rules) => weigh(rules, object, split, &mut operations),
+            Some(rules) => weigh(canary, rules, object, split, &mut operations),
             None if routers.is_empty() => continue,
             None if routers.contains(&Router::Nginx) => nginx::patch(canary, object, split, &mut operations),
             None if routers.contains(&Router::Alb) => alb::patch(canary, object, split, &mut operations),
-            None => weigh(backends::owned(canary, object), object, split, &mut operations),
+            None => weigh(canary, backends::owned(canary, object), object, split, &mut operations),
         };
         match outcome {
             Ok(()) => routing.patches.push(Patch { object: object.id(), operations: operations.into_json() }),
@@ -69,12 +70,9 @@ pub(super) fn routing<'a>(rollout: Rollout<'a>, related: &[Object<'a>], split: &
         }
     }
     // A TraefikService is sought in two groups, and either will do.
-    let is_given = |holder: &Holder| {
-        let mut namesakes =
-            holders.iter().filter(|other| other.kind.name == holder.kind.name && other.name == holder.name);
-        namesakes.any(|holder| related.iter().any(|object| holder.is(*object)))
-    };
-    let missing = holders.iter().filter(|holder| !is_given(holder));
+    let given = holders.iter().filter(|holder| related.iter().any(|object| holder.is(*object)));
+    let given = given.map(|holder| (holder.kind.name, &*holder.name)).into_set();
+    let missing = holders.iter().filter(|holder| !given.contains(&(holder.kind.name, &holder.name)));
     routing
         .skipped
         .extend(missing.map(|holder| format!("{} `{}` was not found", holder.kind.name, holder.name)));
@@ -84,6 +82,7 @@ pub(super) fn routing<'a>(rollout: Rollout<'a>, related: &[Object<'a>], split: &
 
 /// Patches every owned route of an object or none, so that its routes never disagree.
 fn weigh(
+    canary: Canary,
     routes: Vec<Backends>,
     object: Object,
     split: &Split,
@@ -95,7 +94,8 @@ fn weigh(
     let most =
         if object.kind().group == crate::model::gateway::GROUP { gateway::MOST_WEIGHT } else { u32::MAX };
     let split = split.within(most);
-    routes.iter().try_for_each(|route| route.patch(&split, operations))
+    let past = PastExperiments::of(canary);
+    routes.iter().try_for_each(|route| route.patch(&split, &past, operations))
 }
 
 fn holders(canary: Canary<'_>) -> Vec<Holder<'_>> {

@@ -10,7 +10,7 @@ use crate::model::Object;
 
 /// Pods come before the Services that select them and those before the routes that name them. They
 /// go in the opposite order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) enum Turn {
     Support,
     Workloads,
@@ -24,7 +24,7 @@ pub(super) enum Turn {
 
 #[derive(Default)]
 pub(super) struct Actions {
-    actions: Vec<(Turn, Action)>,
+    turns: [Vec<Action>; Turn::RemoveWorkloads as usize + 1],
     /// The kind, namespace and name of each object that is applied.
     applied: BTreeSet<(String, Option<String>, String)>,
     notes: Vec<String>,
@@ -58,17 +58,12 @@ impl Actions {
         self.notes.push(note);
     }
 
-    pub fn into_procedure(mut self, outcomes: Vec<Outcome>) -> Procedure {
-        self.actions.sort_by_key(|(turn, _)| *turn);
-        Procedure {
-            actions: self.actions.into_iter().map(|(_, action)| action).collect(),
-            outcomes,
-            notes: self.notes,
-        }
+    pub fn into_procedure(self, outcomes: Vec<Outcome>) -> Procedure {
+        Procedure { actions: self.turns.into_iter().flatten().collect(), outcomes, notes: self.notes }
     }
 
     fn push(&mut self, turn: Turn, verb: &str, object: ObjectId, manifest: Option<String>, reason: String) {
-        self.actions.push((turn, Action { verb: verb.to_owned(), object, manifest, reason }));
+        self.turns[turn as usize].push(Action { verb: verb.to_owned(), object, manifest, reason });
     }
 }
 

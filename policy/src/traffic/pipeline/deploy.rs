@@ -3,7 +3,7 @@
 use super::actions::{Actions, Turn};
 use super::finish::{apply_other, remove_leftovers};
 use super::gateway::{self, Division};
-use super::inventory::{Inventory, set};
+use super::inventory::{Inventory, Shelves, set};
 use super::options::{Options, Router};
 use super::smi;
 use super::variant::{Maker, Variant};
@@ -21,7 +21,7 @@ pub(super) fn deploy<'a>(
     actions: &mut Actions,
 ) -> Result<Vec<Outcome>, InvalidInput> {
     let variants = if options.baseline { &Variant::ALL[..] } else { &[Variant::Canary] };
-    let (mut outcomes, mut divided) = (Vec::new(), Vec::<Object>::new());
+    let (mut outcomes, mut divided) = (Vec::new(), Shelves::default());
     for workload in workloads {
         let Some(live) = workload.live else {
             let deployment = workload.promoted(actions)?;
@@ -36,22 +36,17 @@ pub(super) fn deploy<'a>(
         let maker = Maker { workload, inventory };
         outcomes.push(start_pods(live, variants, &maker, options, actions)?);
         for root in services_to_divide(&maker, options)? {
-            if divided.iter().any(|other| other.root().is(root.root())) {
+            if divided.holds(root) {
                 let message =
                     "this selects the pods of two Deployments, so a router cannot divide its traffic";
                 return Err(InvalidInput::at(root.at("spec.selector"), message));
             }
-            divided.push(root);
+            divided.add(root.name(), root);
             divide(root, variants, &maker, options, actions)?;
         }
     }
     let division = Division { services: &divided, variants, options };
-    gateway::rewrite_routes(
-        workloads,
-        inventory,
-        (options.router == Router::Gateway).then_some(&division),
-        actions,
-    )?;
+    gateway::rewrite_routes(inventory, (options.router == Router::Gateway).then_some(&division), actions)?;
     apply_new_objects(workloads, inventory, actions);
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
@@ -147,17 +142,24 @@ fn divide<'a>(
     match options.router {
         Router::Smi => smi::split(root, variants, maker, options, actions),
         _ if gateway::has_route(root, maker.inventory) => Ok(()),
-        _ => gateway::add_mesh_routes(root, maker, &Division { services: &[], variants, options }, actions),
+        _ => gateway::add_mesh_routes(
+            root,
+            maker,
+            &Division { services: &Shelves::default(), variants, options },
+            actions,
+        ),
     }
 }
 
 /// The canary may need objects that are new. A change to one that is live would reach stable too.
 fn apply_new_objects(workloads: &[Workload], inventory: &Inventory, actions: &mut Actions) {
-    let mut held = Vec::new();
+    let (mut held, mut future) = (Vec::new(), Shelves::default());
+    for &service in workloads.iter().flat_map(|workload| &workload.future_services) {
+        future.add(service.name(), service);
+    }
     for &manifest in inventory.manifests.iter().filter(|manifest| !manifest.is(Kind::DEPLOYMENT)) {
-        let mut future = workloads.iter().flat_map(|workload| &workload.future_services);
-        let is_live = inventory.live_version(manifest).is_some() && !manifest.is(Kind::SECRET);
-        if is_live || future.any(|service| service.root().is(manifest.root())) {
+        let is_live = inventory.live_version(manifest).is_some() && !manifest.is_secret();
+        if is_live || future.holds(manifest) {
             held.push(format!("{}/{}", manifest.kind().name, manifest.name()));
         } else if !actions.applies(manifest) {
             apply_other(manifest, None, actions);

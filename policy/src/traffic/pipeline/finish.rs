@@ -29,7 +29,7 @@ pub(super) fn promote(
     for &manifest in inventory.manifests.iter().filter(|manifest| !manifest.is(Kind::DEPLOYMENT)) {
         apply_other(manifest, inventory.live_version(manifest), actions);
     }
-    gateway::rewrite_routes(workloads, inventory, None, actions)?;
+    gateway::rewrite_routes(inventory, None, actions)?;
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
 }
@@ -51,7 +51,7 @@ pub(super) fn reject(
         }
         outcomes.push(workload.outcome(stable));
     }
-    gateway::rewrite_routes(workloads, inventory, None, actions)?;
+    gateway::rewrite_routes(inventory, None, actions)?;
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
 }
@@ -59,7 +59,7 @@ pub(super) fn reject(
 /// Applies a manifest that is not a Deployment.
 pub(super) fn apply_other(manifest: Object, live: Option<Object>, actions: &mut Actions) {
     let turn = match manifest.kind() {
-        Kind::SECRET => {
+        _ if manifest.is_secret() => {
             return actions
                 .note(format!("{manifest} is left out, so that its values are not printed: apply it first"));
         }

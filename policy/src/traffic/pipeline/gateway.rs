@@ -3,31 +3,23 @@
 use serde_json::{Value, json};
 
 use super::actions::{Actions, Turn};
-use super::inventory::{Inventory, applicable, is_ours, set};
+use super::inventory::{Inventory, Shelves, applicable, is_ours, set};
 use super::options::Options;
 use super::variant::{Maker, Variant, WORKLOAD_LABEL};
-use super::workload::Workload;
 use crate::api::InvalidInput;
 use crate::model::gateway::{Backend, Route, RouteRule};
-use crate::model::{Kind, Namespace, Object};
+use crate::model::{Kind, Object};
 
 /// The Services to divide, and how.
 pub(super) struct Division<'d, 'a> {
-    pub services: &'d [Object<'a>],
+    pub services: &'d Shelves<'a>,
     pub variants: &'d [Variant],
     pub options: &'d Options<'d>,
 }
 
-/// The user's routes in a namespace.
-fn routes<'a>(inventory: &Inventory<'a>, namespace: Namespace<'a>) -> impl Iterator<Item = Route<'a>> {
-    inventory
-        .in_effect(Kind::HTTP_ROUTE, namespace)
-        .chain(inventory.in_effect(Kind::GRPC_ROUTE, namespace))
-        .map(Route)
-}
-
 pub(super) fn has_route<'a>(service: Object<'a>, inventory: &Inventory<'a>) -> bool {
-    routes(inventory, service.namespace()).flat_map(Route::backends).any(|backend| leads_to(backend, service))
+    let routes = inventory.routes_by_backend.get(service.name()).iter().copied().map(Route);
+    routes.flat_map(Route::backends).any(|backend| leads_to(backend, service))
 }
 
 /// Routes for a Service that has none, attached to the Service itself as a mesh expects.
@@ -53,18 +45,17 @@ pub(super) fn add_mesh_routes(
 
 /// Takes the variants of earlier phases out of the user's routes, and puts those of `division` in.
 pub(super) fn rewrite_routes(
-    workloads: &[Workload],
     inventory: &Inventory,
     division: Option<&Division>,
     actions: &mut Actions,
 ) -> Result<(), InvalidInput> {
-    for route in routes(inventory, Namespace::ANY) {
+    for route in &inventory.routes {
         if actions.applies(route.0) {
             continue;
         }
         let (mut value, mut changed) = (applicable(route.0), false);
         for (index, rule) in route.rules().enumerate() {
-            let Some(backends) = rewrite_rule(rule, workloads, inventory, division)? else { continue };
+            let Some(backends) = rewrite_rule(rule, inventory, division)? else { continue };
             if let Some(list) = value.pointer_mut(&format!("/spec/rules/{index}/backendRefs")) {
                 (*list, changed) = (backends.into(), true);
             }
@@ -87,7 +78,6 @@ struct Whole<'a> {
 /// The new backends of a rule; `None` if the rule has nothing to do with the workloads.
 fn rewrite_rule(
     rule: RouteRule,
-    workloads: &[Workload],
     inventory: &Inventory,
     division: Option<&Division>,
 ) -> Result<Option<Vec<Value>>, InvalidInput> {
@@ -95,7 +85,7 @@ fn rewrite_rule(
     let mut had_variants = false;
     for backend in rule.backends() {
         let weight = backend.weight().clamp(0, Backend::MAX_WEIGHT);
-        let root = root_of(backend, workloads, inventory);
+        let root = root_of(backend, inventory);
         had_variants |= root.is_some();
         let same_port = |whole: &Whole| whole.backend.0.get("port").int() == backend.0.get("port").int();
         match root.and_then(|root| wholes.iter_mut().rfind(|whole| whole.name == root && same_port(whole))) {
@@ -105,7 +95,11 @@ fn rewrite_rule(
     }
     let dividing = |whole: &Whole| {
         division.filter(|division| {
-            division.services.iter().any(|service| is_service(whole.backend, whole.name, *service))
+            division
+                .services
+                .get(whole.name)
+                .iter()
+                .any(|service| is_service(whole.backend, whole.name, *service))
         })
     };
     if !had_variants && wholes.iter().all(|whole| dividing(whole).is_none()) {
@@ -150,15 +144,14 @@ fn weighted(backend: &Value, name: &str, weight: i64) -> Value {
 }
 
 /// If a backend is a Service that an earlier phase added for these workloads, the Service that it copies.
-fn root_of<'a>(backend: Backend<'a>, workloads: &[Workload], inventory: &Inventory) -> Option<&'a str> {
+fn root_of<'a>(backend: Backend<'a>, inventory: &Inventory) -> Option<&'a str> {
     let name = backend.name().filter(|_| backend.kind() == Kind::SERVICE)?;
     let service =
         inventory.find_live(Kind::SERVICE, backend.namespace(), name).filter(|service| is_ours(*service))?;
-    let serves = |workload: &&Workload| {
-        service.label(WORKLOAD_LABEL).str() == Some(workload.name())
-            && service.namespace().may_be(workload.namespace)
+    let is_served = |manifest: &&Object| {
+        manifest.is(Kind::DEPLOYMENT) && service.namespace().may_be(inventory.namespace_of(**manifest))
     };
-    workloads.iter().find(serves)?;
+    inventory.manifests_by_name.get(service.label(WORKLOAD_LABEL).str()?).iter().find(is_served)?;
     Variant::ALL.iter().find_map(|variant| name.strip_suffix(&variant.of("")))
 }
 

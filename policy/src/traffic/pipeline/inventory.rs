@@ -5,31 +5,96 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::variant::WORKLOAD_LABEL;
+use super::workload::Labels;
+use crate::apply::LAST_APPLIED;
+use crate::collect::Collect;
+use crate::model::gateway::Route;
 use crate::model::{Kind, Namespace, Object};
 
+/// The user's own Services, TrafficSplits and routes are here as they stand during a canary: as
+/// they are live, or else as the manifests have them.
+#[derive(Default)]
 pub(super) struct Inventory<'a> {
     pub manifests: &'a [Object<'a>],
-    pub live: &'a [Object<'a>],
-    live_by_name: BTreeMap<&'a str, Vec<Object<'a>>>,
-    /// The Services, TrafficSplits and routes: as they are live, or else as the manifests have them.
-    entrances: Vec<(Kind<'a>, Object<'a>)>,
+    pub manifests_by_name: Shelves<'a>,
+    live_by_name: Shelves<'a>,
+    /// What earlier phases added.
+    pub added_by_workload: Shelves<'a>,
+    /// Under the rarest value of each selector.
+    services_by_label: Shelves<'a>,
+    pub splits_by_service: Shelves<'a>,
+    pub routes: Vec<Route<'a>>,
+    pub routes_by_backend: Shelves<'a>,
+}
+
+/// Objects filed under names, so that no Deployment needs a scan of them all.
+#[derive(Default)]
+pub(super) struct Shelves<'a>(BTreeMap<&'a str, Vec<Object<'a>>>);
+
+impl<'a> Shelves<'a> {
+    pub fn add(&mut self, name: &'a str, object: Object<'a>) {
+        let shelf = self.0.entry(name).or_default();
+        if !shelf.last().is_some_and(|last| last.root().is(object.root())) {
+            shelf.push(object);
+        }
+    }
+
+    pub fn get(&self, name: &str) -> &[Object<'a>] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether this very object is under its own name.
+    pub fn holds(&self, object: Object) -> bool {
+        self.get(object.name()).iter().any(|held| held.root().is(object.root()))
+    }
 }
 
 impl<'a> Inventory<'a> {
     pub fn new(manifests: &'a [Object<'a>], live: &'a [Object<'a>]) -> Self {
-        let mut live_by_name = BTreeMap::<_, Vec<_>>::new();
-        for object in live {
-            live_by_name.entry(object.name()).or_default().push(*object);
+        let mut inventory = Self { manifests, ..Self::default() };
+        for &object in manifests {
+            inventory.manifests_by_name.add(object.name(), object);
         }
-        let mut inventory = Self { manifests, live, live_by_name, entrances: Vec::new() };
+        for &object in live {
+            inventory.live_by_name.add(object.name(), object);
+            if let Some(workload) = object.label(WORKLOAD_LABEL).str() {
+                inventory.added_by_workload.add(workload, object);
+            }
+        }
         let new = manifests.iter().filter(|manifest| inventory.live_version(**manifest).is_none());
-        let users = live.iter().chain(new).filter(|object| is_entrance(**object) && !is_ours(**object));
-        inventory.entrances = users.map(|object| (object.kind(), *object)).collect();
+        let users: Vec<_> = live.iter().chain(new).copied().filter(|object| !is_ours(*object)).collect();
+        let of_kind = |kind| users.iter().copied().filter(move |object| object.is(kind));
+
+        inventory.file_services(of_kind(Kind::SERVICE).collect());
+        for split in of_kind(Kind::TRAFFIC_SPLIT) {
+            inventory.splits_by_service.add(split.at("spec.service").str().unwrap_or_default(), split);
+        }
+        for route in of_kind(Kind::HTTP_ROUTE).chain(of_kind(Kind::GRPC_ROUTE)).map(Route) {
+            inventory.routes.push(route);
+            for backend in route.backends() {
+                inventory.routes_by_backend.add(backend.name().unwrap_or_default(), route.0);
+            }
+        }
         inventory
     }
 
+    fn file_services(&mut self, services: Vec<Object<'a>>) {
+        let values = |service: Object<'a>| {
+            service.at("spec.selector").fields().map(|(_, value)| value.str().unwrap_or_default())
+        };
+        let mut by_every_value = Shelves::default();
+        for &service in &services {
+            values(service).for_each(|value| by_every_value.add(value, service));
+        }
+        for service in services {
+            if let Some(rarest) = values(service).min_by_key(|value| by_every_value.get(value).len()) {
+                self.services_by_label.add(rarest, service);
+            }
+        }
+    }
+
     pub fn find_live(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
-        let namesakes = self.live_by_name.get(name)?.iter().copied();
+        let namesakes = self.live_by_name.get(name).iter().copied();
         let candidates = namesakes.filter(|object| object.is_named(kind, namespace, name));
         candidates.min_by_key(|object| object.namespace().0 != namespace.0.or(Some("default")))
     }
@@ -38,11 +103,22 @@ impl<'a> Inventory<'a> {
         self.find_live(manifest.kind(), manifest.namespace(), manifest.name())
     }
 
-    /// The user's own Services, TrafficSplits or routes in a namespace, as they stand during a canary.
-    pub fn in_effect(&self, kind: Kind<'a>, namespace: Namespace<'a>) -> impl Iterator<Item = Object<'a>> {
-        let of_kind =
-            self.entrances.iter().filter(move |(given, _)| *given == kind).map(|(_, object)| *object);
-        of_kind.filter(move |object| object.namespace().may_be(namespace))
+    /// The namespace that a manifest names, or else that of its live version.
+    pub fn namespace_of(&self, manifest: Object<'a>) -> Namespace<'a> {
+        Namespace(manifest.namespace().0.or_else(|| self.live_version(manifest)?.namespace().0))
+    }
+
+    /// Every Service that selects one of these sets of labels, among others. Live ones come first.
+    pub fn services_near(
+        &self,
+        labels: [&Labels; 2],
+        namespace: Namespace,
+    ) -> impl Iterator<Item = Object<'a>> {
+        let values = labels.into_iter().flat_map(Labels::values).map(String::as_str).chain([""]);
+        let near = values.flat_map(|value| self.services_by_label.get(value));
+        let near = near.filter(|service| service.namespace().may_be(namespace));
+        let in_order = near.map(|service| ((!self.live_by_name.holds(*service), service.number()), *service));
+        in_order.into_map().into_values()
     }
 }
 
@@ -70,7 +146,7 @@ pub(super) fn applicable(object: Object) -> Value {
         }
         metadata.extend(object.namespace().0.map(|namespace| ("namespace".to_owned(), namespace.into())));
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
-            annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+            annotations.remove(LAST_APPLIED);
         }
     }
     value

@@ -18,8 +18,8 @@ pub(super) fn split(
     actions: &mut Actions,
 ) -> Result<(), InvalidInput> {
     let namespace = maker.workload.namespace;
-    let mut theirs = maker.inventory.in_effect(Kind::TRAFFIC_SPLIT, namespace);
-    if let Some(rival) = theirs.find(|split| split.at("spec.service").str() == Some(root.name())) {
+    let mut theirs = maker.inventory.splits_by_service.get(root.name()).iter();
+    if let Some(rival) = theirs.find(|split| split.namespace().may_be(namespace)) {
         let message =
             format!("this already splits {root}, and a mesh obeys only one TrafficSplit for a Service");
         return Err(InvalidInput::at(rival.at("spec.service"), message));

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::inventory::{Inventory, is_ours, set};
 use super::workload::{Labels, Workload, selects};
 use crate::api::InvalidInput;
+use crate::collect::Collect;
 use crate::model::{Kind, Object};
 
 /// On everything that is added: the name of the Deployment that it serves.
@@ -87,7 +88,7 @@ impl Maker<'_, '_> {
     pub fn service(&self, name: &str, root: Object, selector: Value) -> Result<Value, InvalidInput> {
         let ports = root.at("spec.ports").items().map(|port| {
             let fields = port.fields().filter(|(key, _)| *key != "nodePort");
-            fields.map(|(key, value)| (key, value.to_value())).collect::<Value>()
+            fields.map(|(key, value)| (key, value.to_value())).into_object()
         });
         let mut spec = json!({"selector": selector, "ports": ports.collect::<Value>()});
         if root.at("spec.clusterIP").str() == Some("None") {
@@ -102,7 +103,12 @@ impl Maker<'_, '_> {
         let is_another =
             |live: Object| !is_ours(live) || live.label(WORKLOAD_LABEL).str() != Some(manifest.name());
         let taken = self.inventory.find_live(kind, namespace, name).is_some_and(is_another)
-            || self.inventory.manifests.iter().any(|other| other.is_named(kind, namespace, name));
+            || self
+                .inventory
+                .manifests_by_name
+                .get(name)
+                .iter()
+                .any(|other| other.is_named(kind, namespace, name));
         let fault = match () {
             _ if name.len() > LONGEST_NAME => "is longer than 63 characters",
             _ if taken => {
@@ -125,7 +131,7 @@ impl Maker<'_, '_> {
 
     fn selector(&self, variant: Variant) -> Labels {
         let labels = [(WORKLOAD_LABEL, self.workload.name()), (VARIANT_LABEL, variant.word())];
-        labels.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+        labels.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).into_map()
     }
 }
 
@@ -134,8 +140,6 @@ pub(super) fn added_for<'a>(
     workload: &Workload<'a>,
     inventory: &Inventory<'a>,
 ) -> impl Iterator<Item = Object<'a>> {
-    inventory.live.iter().copied().filter(|object| {
-        object.label(WORKLOAD_LABEL).str() == Some(workload.name())
-            && object.namespace().may_be(workload.namespace)
-    })
+    let added = inventory.added_by_workload.get(workload.name()).iter().copied();
+    added.filter(|object| object.namespace().may_be(workload.namespace))
 }

@@ -8,6 +8,7 @@ use super::actions::Actions;
 use super::inventory::{Inventory, applicable, set};
 use crate::api::traffic::Outcome;
 use crate::api::{InvalidInput, ObjectId};
+use crate::collect::Collect;
 use crate::model::{Document, Kind, Namespace, Node, Object, selector};
 use crate::traffic::number::count;
 
@@ -37,11 +38,11 @@ impl<'a> Workload<'a> {
             }
         }
         let live = inventory.live_version(manifest);
-        let namespace = Namespace(manifest.namespace().0.or(live.and_then(|live| live.namespace().0)));
+        let namespace = inventory.namespace_of(manifest);
         let (mut services, mut future_services) = (Vec::new(), Vec::new());
         if let Some(live) = live {
             let (old, new) = (pod_labels(live), pod_labels(manifest));
-            for service in inventory.in_effect(Kind::SERVICE, namespace) {
+            for service in inventory.services_near([&old, &new], namespace) {
                 if selects(service, &old) {
                     services.push(service);
                 } else if selects(service, &new) {
@@ -132,5 +133,5 @@ pub(super) fn selects(service: Object, labels: &Labels) -> bool {
 }
 
 fn labels_in(map: Node) -> Labels {
-    map.fields().map(|(key, value)| (key.to_owned(), value.to_string())).collect()
+    map.fields().map(|(key, value)| (key.to_owned(), value.to_string())).into_map()
 }

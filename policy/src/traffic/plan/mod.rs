@@ -102,7 +102,7 @@ impl Draft<'_> {
     }
 
     fn finish(mut self, strategy: String) -> Release {
-        self.notes.sort();
+        self.notes.sort_unstable();
         self.notes.dedup();
         Release {
             object: self.subject.id(),

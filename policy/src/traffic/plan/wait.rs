@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Draft;
+use crate::collect::Collect;
 use crate::model::{Kind, Node, Object, duration};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +45,7 @@ impl<'a> Analyses<'a> {
             let wait = template.at("spec.metrics").items().map(metric).fold(start, Wait::alongside);
             (cluster_scoped || beside).then_some(((cluster_scoped, template.name()), wait))
         };
-        Self(draft.related.iter().filter_map(entry).collect())
+        Self(draft.related.iter().filter_map(entry).into_map())
     }
 
     /// An analysis made of these references to templates.

@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use jiff::SignedDuration;
 use rollguard::progress::Phase;
 
 use self::follower::Follower;
@@ -128,7 +127,5 @@ async fn stop_signal() -> std::io::Result<()> {
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = text.parse().map(SignedDuration::from_secs).or_else(|_| text.parse::<SignedDuration>());
-    let positive = parsed.ok().filter(SignedDuration::is_positive);
-    positive.map(SignedDuration::unsigned_abs).ok_or("give a length of time like 90s, 15m or 1h30m")
+    Some(crate::cli::options::duration(text)?).filter(|time| !time.is_zero()).ok_or("give a time above zero")
 }

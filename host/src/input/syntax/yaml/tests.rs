@@ -65,3 +65,69 @@ fn kubectl_gives_the_recorded_readings() {
         String::from_utf8(output.stdout).unwrap()
     });
 }
+
+/// Lines that the short cut reads, and lines that it must leave alone.
+const LINES: &[&str] = &[
+    "a:",
+    "b: 1",
+    "yes: no",
+    "c: x y  # z",
+    "d: a#b:c",
+    "'e' : \"f # g\"",
+    "f: ''",
+    "-",
+    "- 1",
+    "- - a",
+    "-  g: h",
+    "- i:",
+    "- --flag=-1",
+    "j: {k: [1, 'l', ], m: {}}",
+    "- [a, {b: c}]",
+    "# comment",
+    "",
+    "n:  # none",
+    "plain",
+    "o: a: b",
+    "p: 'it''s'",
+    "q: - r",
+    "s: [a b]",
+    "t: {u}",
+    "v: {w:x}",
+    "<<: {y: 1}",
+    "~: 1",
+    "null: 1",
+    "z: &x 1",
+    "z: |",
+    "z: 'a'#b",
+    "z:#",
+    "...",
+    "z: [,]",
+    "z: x:",
+    "\"a\":b",
+    "- a #: b",
+    "z: {a: }",
+    "z: -",
+    "z: [1] x",
+];
+
+#[test]
+fn the_short_cut_reads_as_the_parser_does() {
+    // A fixed walk through the combinations, most of them of the lines that it can read.
+    let mut state = 1_u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % limit
+    };
+    let mut read = 0;
+    for _ in 0..100_000 {
+        let choices = if below(3) == 0 { LINES.len() } else { 18 };
+        let lines =
+            (0..=below(5)).map(|_| " ".repeat([0, 0, 0, 1, 2, 2, 4][below(7)]) + LINES[below(choices)]);
+        let text = Vec::from_iter(lines).join("\n");
+        if let Some(skimmed) = super::simple::parse(&text) {
+            assert!(super::parse(&text).is_ok_and(|parsed| parsed.has_nodes_of(&skimmed)), "{text}");
+            read += 1;
+        }
+    }
+    assert!(read > 10_000, "{read}");
+}

@@ -7,7 +7,10 @@ mod rollout;
 pub(in crate::rules) use analysis::PROVIDERS;
 pub(super) use rollout::STEP_KINDS;
 
-use crate::model::{Kind, Node, Object};
+use std::rc::Rc;
+
+use crate::model::{Kind, Node, same};
+use crate::rules::Context;
 use crate::wording::closest;
 
 /// The kinds that have a table here.
@@ -63,30 +66,41 @@ impl Field {
     }
 }
 
-/// Calls `visit` for each value in `object` whose shape is known, parents first.
-pub(super) fn walk<'a>(object: Object<'a>, visit: &mut dyn FnMut(Node<'a>, Shape)) {
-    walk_from(object.root(), root(object.kind()), visit);
+/// Each value in the subject whose shape is known, parents first.
+pub(super) fn shapes<'a>(cx: &mut Context<'a>) -> Rc<Vec<(Node<'a>, Shape)>> {
+    let subject = cx.subject();
+    let find = || {
+        let mut shapes = Vec::with_capacity(64);
+        walk(subject.root(), root(subject.kind()), &mut shapes);
+        shapes.into()
+    };
+    cx.shared.shapes.get_or_insert_with(find).clone()
 }
 
-/// Calls `visit` for each map in `object` that has fixed fields.
-pub(super) fn walk_structs<'a>(object: Object<'a>, visit: &mut dyn FnMut(Node<'a>, &'static [Field])) {
-    walk(object, &mut |node, shape| match shape {
-        Shape::Struct(fields) if node.is_map() => visit(node, fields),
-        _ => {}
-    });
+/// Calls `visit` for each map in the subject that has fixed fields.
+pub(super) fn for_each_struct<'a>(
+    cx: &mut Context<'a>,
+    visit: impl Fn(Node<'a>, &'static [Field], &mut Context<'a>),
+) {
+    for (node, shape) in shapes(cx).iter() {
+        match shape {
+            Shape::Struct(fields) if node.is_map() => visit(*node, fields, cx),
+            _ => {}
+        }
+    }
 }
 
-fn walk_from<'a>(node: Node<'a>, shape: Shape, visit: &mut dyn FnMut(Node<'a>, Shape)) {
-    visit(node, shape);
+fn walk<'a>(node: Node<'a>, shape: Shape, shapes: &mut Vec<(Node<'a>, Shape)>) {
+    shapes.push((node, shape));
     // The API server drops a null from a map, but not from a list.
-    let present = node.fields().filter(|(_, child)| child.exists());
+    let present = || node.fields().filter(|(_, child)| child.exists());
     match shape {
-        Shape::List(item) => node.items().for_each(|child| walk_from(child, *item, visit)),
-        Shape::Map(value) => present.for_each(|(_, child)| walk_from(child, *value, visit)),
+        Shape::List(item) => node.items().for_each(|child| walk(child, *item, shapes)),
+        Shape::Map(value) => present().for_each(|(_, child)| walk(child, *value, shapes)),
         Shape::Struct(fields) => {
-            for (key, child) in present {
+            for (key, child) in present() {
                 if let Some(field) = find(fields, key) {
-                    walk_from(child, field.shape, visit);
+                    walk(child, field.shape, shapes);
                 }
             }
         }
@@ -95,7 +109,7 @@ fn walk_from<'a>(node: Node<'a>, shape: Shape, visit: &mut dyn FnMut(Node<'a>, S
 }
 
 pub(in crate::rules) fn find(fields: &'static [Field], key: &str) -> Option<&'static Field> {
-    fields.iter().find(|field| field.name == key)
+    fields.iter().find(|field| same(field.name, key))
 }
 
 /// Whether `key` is a misspelling of `name` beyond reasonable doubt.

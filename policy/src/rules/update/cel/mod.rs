@@ -99,7 +99,9 @@ impl<'a> Scope<'a> {
                 decide(name == "exists", results)
             }
             ("==" | "!=" | "<" | "<=" | ">" | ">=" | "in", [a, b]) => {
-                compare(name, &*self.value(a)?, &*self.value(b)?)
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                self.steps += b.as_array().map_or(0, |items| items.len() as u32 / 16);
+                compare(name, &a, &b)
             }
             _ => Err(Failure::Undecided),
         }
