@@ -61,6 +61,8 @@ pub fn all_with_progress(
             Err(error) => errors.push(error),
         }
     }
+    // On one thread this would be a twentieth of the run.
+    entries.into_par_iter().for_each(drop);
     Ok(Checked { diagnostics: in_reading_order(diagnostics), errors })
 }
 

@@ -101,6 +101,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         let verb = if args.diff { "would repair" } else { "repaired" };
         output::note(&format!("{verb} {}", counted(repairs.count(), "finding")));
     }
+    // The process is about to end, which frees them sooner.
+    std::mem::forget(manifests);
     let found = checked.diagnostics.iter().any(|diagnostic| diagnostic.severity >= failing);
     Ok(outcome.max(Outcome::found_if(found)).max(output::failures(&checked.errors)))
 }

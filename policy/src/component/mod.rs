@@ -13,4 +13,8 @@ pub(crate) struct Component;
 #[allow(unsafe_code)]
 const _: () = {
     crate::api::generated::export!(Component);
+
+    // Unlike the standard library's copy, this one uses the heap that the linker sets aside.
+    #[global_allocator]
+    static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 };

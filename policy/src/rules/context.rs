@@ -59,23 +59,29 @@ impl<'a> Context<'a> {
 
     /// Runs every rule that judges the subject's kind.
     pub fn run(mut self) -> Vec<Finding> {
-        let (kind, subject) = self.objects[0];
-        for family in super::FAMILIES {
-            let rules = if (family.concerns)(subject, &self) { family.rules } else { &[] };
-            for rule in rules {
-                if rule.subjects.is_empty() || rule.subjects.iter().any(|judged| judged.is(kind)) {
-                    self.running = Some(rule);
-                    (rule.check)(subject, &mut self);
-                    self.findings.end_rule(rule);
-                }
-            }
-        }
+        let subject = self.subject();
+        super::FAMILIES.iter().for_each(|family| (family.run)(subject, &mut self));
+        self.end_rule();
         let (objects, mut findings) = (self.objects, self.findings.into_list());
         findings.retain(|finding| {
             let (_, at_fault) = objects[finding.location.object as usize];
             !ignore::covers(subject, &finding.rule) && !ignore::covers(at_fault, &finding.rule)
         });
         findings
+    }
+
+    /// Whether `rule` judges the subject's kind. If so, what is reported next is its finding.
+    #[inline(never)]
+    pub(super) fn start(&mut self, rule: &'static Rule) -> bool {
+        self.end_rule();
+        self.running = Some(rule);
+        rule.subjects.is_empty() || rule.subjects.iter().any(|kind| kind.is(self.objects[0].0))
+    }
+
+    fn end_rule(&mut self) {
+        if let Some(rule) = self.running {
+            self.findings.end_rule(rule);
+        }
     }
 
     /// Reports a fault at a field of any of the objects. `message` says what is wrong and what will

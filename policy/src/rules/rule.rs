@@ -6,9 +6,8 @@ use crate::model::{Kind, Object};
 
 /// The rules about one router or topic.
 pub(super) struct Family {
-    /// False if none of its rules could find anything, which spares running them.
-    pub concerns: fn(Object, &Context) -> bool,
     pub rules: &'static [&'static Rule],
+    pub run: for<'a> fn(Object<'a>, &mut Context<'a>),
 }
 
 /// One kind of fault: how to find it, and the text that `rollguard explain` and the docs show.

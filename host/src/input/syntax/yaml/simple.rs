@@ -132,8 +132,7 @@ impl Reader<'_> {
         let dashes = bytes[start..].iter().take(2).take_while(|byte| **byte == b'-').count();
         bytes.get(start + dashes).filter(|byte| byte.is_ascii_alphanumeric() || b"/_$".contains(byte))?;
         loop {
-            self.at +=
-                bytes[self.at..].iter().take_while(|byte| !matches!(byte, b'\n' | b':' | b'#')).count();
+            self.at += memchr::memchr3(b'\n', b':', b'#', &bytes[self.at..]).unwrap_or(bytes.len() - self.at);
             if self.byte() == b'\n' || self.is_at(b':') || self.is_at_comment() {
                 let length = bytes[start..self.at].trim_ascii_end().len();
                 return Some(Scalar { span: start..start + length, is_quoted: false });
