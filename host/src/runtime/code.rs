@@ -17,7 +17,7 @@ static CHECKED: &PageAligned<[u8]> =
 
 pub(super) fn load(config: &Config, bounds: Bounds) -> wasmtime::Result<Component> {
     let code = if bounds == Bounds::Guarded { &GUARDED.0 } else { &CHECKED.0 };
-    // A security module may forbid this, and then a copy will do.
+    // This works once, and a security module may forbid it. Then a copy will do.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
     if let Ok(component) = in_place::load(config, code) {
         return Ok(component);
@@ -30,11 +30,15 @@ pub(super) fn load(config: &Config, bounds: Bounds) -> wasmtime::Result<Componen
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod in_place {
     use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
 
     use wasmtime::component::Component;
     use wasmtime::{Config, CustomCodeMemory, Engine};
 
     pub fn load(config: &Config, code: &'static [u8]) -> wasmtime::Result<Component> {
+        // wasmtime finds code by its address, so two engines cannot share it.
+        static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        wasmtime::ensure!(!IS_TAKEN.swap(true, Ordering::Relaxed), "the code is in use");
         let engine = Engine::new(config.clone().with_custom_code_memory(Some(Arc::new(ReadOnlyData))))?;
         // SAFETY: the build script made these bytes with this version of wasmtime, and they never change.
         unsafe { Component::deserialize_raw(&engine, code.into()) }
@@ -57,7 +61,6 @@ mod in_place {
             }
         }
 
-        /// Another engine may be running the same pages.
         fn unpublish_executable(&self, _: *const u8, _: usize) -> wasmtime::Result<()> {
             Ok(())
         }

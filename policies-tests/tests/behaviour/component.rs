@@ -81,3 +81,14 @@ fn bad_json_is_invalid_input() {
     let result = Policy::new().unwrap().check(&Request::new("{"));
     assert!(matches!(result, Err(Error::InvalidInput(input)) if input.message.contains("not valid JSON")));
 }
+
+#[test]
+fn the_component_is_under_two_megabytes() {
+    assert!(rollguard::COMPONENT.len() < 2_000_000, "{} bytes", rollguard::COMPONENT.len());
+}
+
+#[test]
+fn several_policies_can_be_loaded_at_once() {
+    let policies = [(); 3].map(|()| Policy::new().unwrap());
+    assert!(policies.iter().all(|policy| policy.check(&small_request()).is_ok()));
+}
