@@ -27,6 +27,9 @@ pub struct Index<'a> {
 
 type Kind<'a> = (&'a str, &'a str);
 
+/// A kind, a namespace and a name.
+type Identity<'a> = (Kind<'a>, Option<&'a str>, &'a str);
+
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
     Named(Kind<'a>, &'a str),
@@ -71,8 +74,13 @@ impl<'a> Index<'a> {
 
     /// The one object that a name means to `from`.
     fn resolve(&self, from: usize, target: &'a Target) -> Option<usize> {
-        let key = Key::Named(kind_of(target), target.name.as_deref()?);
-        let nearest = self.nearest_first(from, &key, target.namespace.as_deref()).next()?;
+        self.nearest(from, (kind_of(target), target.namespace.as_deref(), target.name.as_deref()?))
+    }
+
+    /// `None` if there is no such object, or if different ones are equally near.
+    fn nearest(&self, from: usize, (kind, namespace, name): Identity<'a>) -> Option<usize> {
+        let key = Key::Named(kind, name);
+        let nearest = self.nearest_first(from, &key, namespace).next()?;
         if let [only] = nearest {
             return Some(*only);
         }
@@ -106,6 +114,7 @@ impl<'a> Index<'a> {
             if is_new
                 && may_match(self.identity(candidate).1, target.namespace.as_deref())
                 && self.agree_on_names(from, candidate, referring_to.as_ref())
+                && self.nearest(from, self.identity(candidate)).is_some()
             {
                 found.push(candidate);
             }
@@ -151,7 +160,7 @@ impl<'a> Index<'a> {
         a.2 == b.2 && a.0 == b.0 && may_match(a.1, b.1)
     }
 
-    fn identity(&self, number: usize) -> (Kind<'a>, Option<&'a str>, &'a str) {
+    fn identity(&self, number: usize) -> Identity<'a> {
         let id = &self.entries[number].manifest.id;
         ((id.group(), &id.kind), id.namespace.as_deref().or(self.default_namespace), &id.name)
     }

@@ -55,3 +55,27 @@ fn every_repair_in_the_fixtures_is_made_and_a_second_run_changes_nothing() {
     }
     assert!(repaired > 0);
 }
+
+#[test]
+fn a_file_that_cannot_be_written_stops_no_other_and_no_report() {
+    let sandbox = Sandbox::with(&[("a.yaml", &misspelt()), ("b.yaml", &misspelt())]);
+    let locked = sandbox.path().join("a.yaml");
+    let mut permissions = locked.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(locked, permissions).unwrap();
+    let run = sandbox.run("check . --fix --format json");
+    assert!(
+        run.code == 2 && run.stderr.contains("cannot repair a.yaml") && run.json().is_object(),
+        "{run:#?}"
+    );
+    assert!(sandbox.read("a.yaml") == misspelt() && sandbox.read("b.yaml") != misspelt());
+}
+
+#[test]
+fn a_preview_does_not_show_a_line_that_holds_a_secret() {
+    let list = r#"{"apiVersion": "v1", "kind": "List", "items": [
+        {"apiVersion": "v1", "kind": "Secret", "stringData": {"password": "hunter2"}},
+        {"apiVersion": "apps/v1", "kind": "Rollout", "metadata": {"name": "a"}}]}"#;
+    let run = Sandbox::with(&[("a.json", &list.replace('\n', ""))]).run("check . --fix --diff");
+    assert!(run.stdout.contains("beside a Secret") && !run.stdout.contains("hunter2"), "{run:#?}");
+}

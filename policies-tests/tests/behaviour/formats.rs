@@ -49,13 +49,13 @@ fn colour_is_only_for_terminals() {
 
 #[test]
 fn a_name_cannot_inject_anything() {
-    let name = r#""x\e[2J\n::error::a\n##vso[task.complete]<b>&%0A""#;
+    let name = r#""x\e[2J\x9b\n::error::a\n##vso[task.complete]<b>&%0A""#;
     let text = blue_green("a").replace("activeService: web", &format!("activeService: {name}"));
     let sandbox = Sandbox::with(&[("a.yaml", &text.replace("name: a\n", &format!("name: {name}\n")))]);
-    for format in ["text", "github", "azure", "junit"] {
+    for format in FORMATS {
         let output = sandbox.run(&format!("check . --format {format}")).stdout;
         assert!(output.contains("[2J"), "{output}");
-        assert!(!output.contains('\u{1b}') && !output.contains("\n::error::a"), "{output}");
+        assert!(!output.contains(['\u{1b}', '\u{9b}']) && !output.contains("\n::error::a"), "{output}");
         assert!(!output.contains("##vso[task.complete"), "{output}");
     }
     assert!(!sandbox.run("check . --format junit").stdout.contains("<b>"));
@@ -72,4 +72,27 @@ fn no_snippet_shows_a_secret() {
         let run = sandbox.run(&format!("check . --format {format}"));
         assert!(run.stdout.contains("nonsense") && !format!("{run:?}").contains("hunter2"), "{run:#?}");
     }
+}
+
+#[test]
+fn a_line_of_a_value_cannot_be_a_workflow_command() {
+    let map = |last| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n  a: |\n    ::error::x\n    {last}\n"
+        )
+    };
+    let output = Sandbox::with(&[("new.yaml", &map(1)), ("old.yaml", &map(2))])
+        .run("diff new.yaml --live old.yaml")
+        .stdout;
+    assert!(output.contains("error::x") && !output.contains("::error"), "{output}");
+}
+
+#[test]
+fn a_secret_with_the_wrong_api_version_is_still_secret() {
+    let secret = |value| {
+        format!("apiVersion: core/v1\nkind: Secret\nmetadata: {{name: a}}\nstringData: {{a: {value}}}\n")
+    };
+    let sandbox = Sandbox::with(&[("new.yaml", &secret("hunter2")), ("old.yaml", &secret("hunter3"))]);
+    let run = sandbox.run("diff new.yaml --live old.yaml");
+    assert!(run.code == 1 && !run.stdout.contains("hunter"), "{run:#?}");
 }

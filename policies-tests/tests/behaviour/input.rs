@@ -157,3 +157,18 @@ fn a_folder_gives_only_its_manifests() {
     let files: Vec<_> = run.findings().iter().map(|finding| finding["file"].clone()).collect();
     assert_eq!((run.code, files), (1, vec![json!("apps/UPPER.YML"), json!("apps/gr\u{fc}\u{df}e.yaml")]));
 }
+
+#[test]
+fn a_template_in_a_string_does_not_excuse_a_syntax_error() {
+    let alert = "apiVersion: v1\nkind: ConfigMap\ndata:\n  text: '{{ $labels.pod }} is down'\n  broken: [\n";
+    assert_eq!(Sandbox::with(&[("a.yaml", alert)]).run("check .").code, 2);
+    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  labels:\n    {{- include \"labels\" . }}\n";
+    let run = Sandbox::with(&[("a.yaml", template)]).run("check .");
+    assert!(run.code == 0 && run.stderr.contains("unrendered template"), "{run:#?}");
+}
+
+#[test]
+fn standard_input_cannot_be_two_inputs() {
+    let run = run(&mut Sandbox::with(&[]).command("check - --live -"), &rollout("120"));
+    assert!(run.code == 2 && run.stderr.contains("only one input"), "{run:#?}");
+}

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use policies_tests::Sandbox;
-use policies_tests::samples::rollout;
+use policies_tests::samples::{WEIGHT_RULE, rollout};
 
 const HEAD: &str = "apiVersion: v1\nkind: Thing\n";
 
@@ -29,13 +29,42 @@ fn nesting_is_bounded() {
         "nested more than",
     );
     assert_refused(
-        &format!("{HEAD}a: &a {}\nb: {}\n", nested(100), nested(100).replace("[]", "*a")),
+        &format!("{HEAD}a: &a {}\nb: {}\n", nested(6000), nested(6000).replace("[]", "*a")),
         "nested more than",
     );
-    assert_eq!(
-        Sandbox::with(&[("a.yaml", &format!("{HEAD}a: {}\n", nested(119)))]).run("check a.yaml").code,
-        0
+}
+
+#[test]
+fn check_reads_the_deepest_object_that_a_cluster_accepts() {
+    let deep = format!("status: {}1{}\n", "{a: ".repeat(9_999), "}".repeat(9_999));
+    let sandbox = Sandbox::with(&[("a.yaml", &(rollout("120") + &deep))]);
+    assert_eq!(sandbox.run("check a.yaml --format json").problems()[0]["rule"], WEIGHT_RULE);
+    let rules = sandbox.run("check a.yaml --live a.yaml --format json").findings();
+    assert!(rules.iter().any(|finding| finding["rule"] == "update/unchecked"), "{rules:#?}");
+    let run = sandbox.run("diff a.yaml --live a.yaml");
+    assert!(
+        run.code == 2 && run.stderr.contains("a.yaml:2") && run.stderr.contains("nested more"),
+        "{run:#?}"
     );
+}
+
+#[test]
+fn findings_past_a_hundred_are_counted_and_still_fail_the_check() {
+    // A variable is only a note, and a quoted number is an error.
+    let steps = "        - setWeight: ${WEIGHT}\n".repeat(150) + "        - setWeight: '1'\n";
+    let run = Sandbox::with(&[("a.yaml", &(rollout("10") + &steps))]).run("check a.yaml --format json");
+    let problems = run.problems();
+    assert_eq!((run.code, run.findings().len(), problems.len()), (1, 101, 1), "{problems:#?}");
+    assert!(problems[0]["message"].as_str().unwrap().contains("found 51 more"));
+}
+
+#[test]
+fn a_place_on_a_very_long_line_counts_characters() {
+    let head = format!(r#"{{"apiVersion": "v1", "a": "{}", "#, "é".repeat(5000));
+    let text = format!(r#"{head}"kind": "Rollout"}}"#).replace("v1", "argoproj.io/v1alpha1");
+    let run = Sandbox::with(&[("a.json", &text)]).run("check a.json");
+    let column = text[..text.find("\"kind").unwrap()].chars().count() + 1;
+    assert!(run.stdout.contains(&format!("a.json:1:{column}")), "{run:#?}");
 }
 
 #[test]

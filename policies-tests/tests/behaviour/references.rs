@@ -1,7 +1,7 @@
 //! Which object a name means.
 
 use policies_tests::Sandbox;
-use policies_tests::samples::{blue_green, in_namespace, service};
+use policies_tests::samples::{blue_green, in_namespace, rollout, service};
 
 /// What became of the Rollouts' references to the Service `web`.
 #[derive(Debug, PartialEq)]
@@ -76,4 +76,22 @@ fn live_objects_answer_only_what_the_input_does_not() {
     let files = [("r.yaml", &*blue_green("a")), ("s.yaml", &service("a")), ("live.yaml", &service("b"))];
     assert_eq!(resolve(&files, "r.yaml --live live.yaml"), Resolved::Other);
     assert_eq!(resolve(&files, "r.yaml s.yaml --live live.yaml"), Resolved::Matching);
+}
+
+#[test]
+fn a_search_does_not_choose_between_equally_near_namesakes() {
+    let routing = "    canary:\n      stableService: old\n      canaryService: new\n      trafficRouting:\n        \
+                   istio: {virtualService: {name: web, routes: [primary]}}\n";
+    let routes = |name: &str| {
+        format!(
+            "apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {{name: web}}\nspec:\n  http:\n  \
+             - {{name: {name}, route: [{{destination: {{host: old}}, weight: 100}}, {{destination: {{host: new}}}}]}}\n"
+        )
+    };
+    let rollout = rollout("10").replace("    canary:\n", routing);
+    let files = [("r/r.yaml", &*rollout), ("a/v.yaml", &routes("other")), ("b/v.yaml", &routes("primary"))];
+    let sandbox = Sandbox::with(&files);
+    assert_eq!(sandbox.run("check r a").code, 1);
+    let run = sandbox.run("check .");
+    assert!(run.code == 0 && run.stdout.contains("VirtualService `web` was not found"), "{run:#?}");
 }

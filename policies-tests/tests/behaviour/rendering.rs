@@ -40,9 +40,15 @@ fn a_patch_is_never_judged_whole() {
 #[test]
 fn remote_resources_are_not_fetched() {
     let sandbox = repository();
-    sandbox.write("base/kustomization.yaml", "resources: ['https://git.invalid/base']\n");
-    let run = run(sandbox.command("check prod").env("PATH", ""), "");
-    assert!(run.code == 0 && run.stderr.contains("remote resources"), "{run:#?}");
+    for remote in [
+        "resources: ['https://git.invalid/base']",
+        "resources: ['deploy@git.invalid:base']",
+        "configMapGenerator: [{name: a, files: ['key=https://files.invalid/a']}]",
+    ] {
+        sandbox.write("base/kustomization.yaml", remote);
+        let run = run(sandbox.command("check prod").env("PATH", ""), "");
+        assert!(run.code == 0 && run.stderr.contains("remote resources"), "{run:#?}");
+    }
 }
 
 #[test]
@@ -59,4 +65,13 @@ fn the_real_programs_render_overlays_and_charts() {
             .stdout
             .starts_with("::error file=prod/kustomization.yaml,line=1,")
     );
+}
+
+#[test]
+#[ignore = "needs kustomize on PATH; .ci/run provides it"]
+fn a_failure_is_explained_unless_that_could_show_a_secret() {
+    let failure = |kustomization| Sandbox::with(&[("kustomization.yaml", kustomization)]).run("check .");
+    assert!(failure("resources: [missing.yaml]").stderr.contains("missing.yaml"));
+    let run = failure("secretGenerator: [{name: a, literals: ['password: hunter2']}]");
+    assert!(run.code == 2 && !run.stderr.contains("hunter2"), "{run:#?}");
 }

@@ -103,3 +103,21 @@ fn a_name_stays_text() {
         "{markdown}"
     );
 }
+
+#[test]
+fn each_environment_has_its_own_autoscaler() {
+    let mut rollout = rollout(0, json!({"canary": {"steps": [{"setWeight": 50}]}}));
+    rollout["spec"].as_object_mut().unwrap().remove("replicas");
+    let scaler = |least: u32| {
+        let target = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "web"});
+        let spec = json!({"scaleTargetRef": target, "minReplicas": least, "maxReplicas": 99});
+        object("autoscaling/v2", "HorizontalPodAutoscaler", "web", spec).to_string()
+    };
+    let sandbox = policies_tests::Sandbox::with(&[("a/hpa.json", &scaler(40)), ("b/hpa.json", &scaler(6))]);
+    let environments = ["a", "b", "c"];
+    environments.iter().for_each(|folder| sandbox.write(&format!("{folder}/web.json"), rollout.to_string()));
+    let plans = |path: &str| sandbox.run(&format!("plan {path} --format json")).json()["plans"].take();
+    let alone = environments.map(|folder| plans(folder)[0].take());
+    assert!(alone[0] != alone[1] && alone[1] != alone[2]);
+    assert_eq!(plans("."), json!(alone));
+}

@@ -127,5 +127,7 @@ async fn stop_signal() -> std::io::Result<()> {
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    Some(crate::cli::options::duration(text)?).filter(|time| !time.is_zero()).ok_or("give a time above zero")
+    Some(crate::cli::options::duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or("give a length of time above zero")
 }
