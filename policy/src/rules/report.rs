@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::Rule;
 use crate::api::validate::{Edit, Finding, Location, Severity};
 use crate::model::Node;
-use crate::wording::counted;
 
 /// A rule that finds more than this in one subject says how many more, so that an answer stays small.
 const MOST_LISTED: usize = 100;
@@ -40,9 +39,9 @@ impl Findings {
     #[cold]
     fn count_unlisted(&mut self, rule: &Rule) {
         let message =
-            format!("this rule has {} that are not listed", counted(self.unlisted.len(), "more finding"));
+            format!("this rule found {} more than the {MOST_LISTED} that are listed", self.unlisted.len());
         let whole = Location { object: 0, path: String::new(), label: String::new() };
-        let summary = finding(rule, whole, message, "repair those that are, and check again".to_owned());
+        let summary = finding(rule, whole, message, "repair those, and check again".to_owned());
         self.listed.extend(self.unlisted.drain(..).max().map(|severity| Finding { severity, ..summary }));
     }
 

@@ -47,7 +47,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         let mut routes = Vec::from_iter(weighted.owned());
         if routes.is_empty() {
-            routes.extend(likely_meant(&weighted, istio));
+            routes.extend(likely_meant(weighted, istio));
         }
         for route in routes {
             let others = route.backends.iter().filter(|backend| backend.role == Role::Other);
