@@ -2,8 +2,10 @@
 
 use super::digest::template_digest;
 use super::family::pod_hash;
+use crate::api::InvalidInput;
 use crate::model::rollout::Rollout;
 use crate::model::{Kind, Node, Object};
+use crate::traffic::number;
 
 pub(super) const DEPLOYMENT_REVISION: &str = "deployment.kubernetes.io/revision";
 pub(super) const ROLLOUT_REVISION: &str = "rollout.argoproj.io/revision";
@@ -47,6 +49,25 @@ impl<'a> NewPods<'a> {
         };
         Self { replica_set, seen, available, wanted, old }
     }
+}
+
+/// Refuses a quoted number, which would otherwise count as zero and change the verdict.
+pub(super) fn check_counts(object: Object) -> Result<(), InvalidInput> {
+    const OF_A_WORKLOAD: [&str; 7] = [
+        "spec.replicas",
+        "status.availableReplicas",
+        "status.replicas",
+        "status.updatedReplicas",
+        "status.currentStepIndex",
+        "spec.minReadySeconds",
+        "spec.progressDeadlineSeconds",
+    ];
+    let paths = match object.kind() {
+        Kind::POD => &[],
+        Kind::REPLICA_SET => &OF_A_WORKLOAD[..2],
+        _ => &OF_A_WORKLOAD[..],
+    };
+    paths.iter().try_for_each(|path| number::count(object.at(path)).map(drop))
 }
 
 /// A replica count, which Kubernetes omits when it is zero.

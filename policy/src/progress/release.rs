@@ -5,7 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::digest::{digest, template_digest};
 use super::family::{belongs_to, is_workload, uid};
 use super::pods::{
-    DEPLOYMENT_REVISION, NewPods, ROLLOUT_REVISION, condition, count, desired_replicas, holds, is_active,
+    DEPLOYMENT_REVISION, NewPods, ROLLOUT_REVISION, check_counts, condition, count, desired_replicas, holds,
+    is_active,
 };
 use super::wait::{Wait, time};
 use crate::api::InvalidInput;
@@ -33,6 +34,7 @@ impl<'a> Release<'a> {
             return Err(InvalidInput::at(workload.at("kind"), message));
         }
         let family: Vec<_> = related.filter(|member| belongs_to(*member, workload)).collect();
+        family.iter().chain([&workload]).try_for_each(|object| check_counts(*object))?;
         let pods = NewPods::of(workload, &family);
         let wait = Wait::of(workload, &family, &pods, now);
         Ok(Self { workload, pods, wait })

@@ -13,7 +13,7 @@ pub(crate) fn bounded(value: i64) -> u32 {
 }
 
 /// The count in a field, brought into range; `None` if the field is missing.
-pub(super) fn count(field: Node) -> Result<Option<u32>, InvalidInput> {
+pub(crate) fn count(field: Node) -> Result<Option<u32>, InvalidInput> {
     match field.int() {
         Some(value) => Ok(Some(bounded(value))),
         None if field.exists() => Err(not_a(field, "a whole number")),

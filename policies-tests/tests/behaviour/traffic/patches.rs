@@ -118,3 +118,14 @@ fn a_split_that_does_not_add_up_is_refused() {
         Policy::new().unwrap().patches(&rollout_for(&routers()["smi"]).to_string(), &[], &split, &[]);
     assert_eq!(refusal.unwrap_err().to_string(), "the split's weights add up to 150, not 100");
 }
+
+#[test]
+fn a_quoted_weight_becomes_a_number_where_the_schema_has_one() {
+    let router = &routers()["istio"];
+    let right = patched(&router["object"], &patch_to_30(router, &router["object"])).unwrap();
+    let mut quoted = right.clone();
+    for path in router["at30"].as_object().unwrap().keys() {
+        *quoted.pointer_mut(path).unwrap() = right.pointer(path).unwrap().to_string().into();
+    }
+    assert_eq!(patched(&quoted, &patch_to_30(router, &quoted)).unwrap(), right);
+}

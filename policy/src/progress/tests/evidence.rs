@@ -84,3 +84,17 @@ fn other_kinds_play_no_part() {
     assert_eq!(step(None, &observation, &[]).unwrap_err().path, "/kind");
     assert_eq!(condense("{}").unwrap_err().message, "the object has no `apiVersion`");
 }
+
+#[test]
+fn a_quoted_count_is_refused_and_not_read_as_zero() {
+    let story = Story::canary(true);
+    let refusal = |workload: &Value, replica_set: &Value| {
+        let (workload, related) = (workload.to_string(), vec![replica_set.to_string()]);
+        step(None, &Observation { time: minute(0), workload, related }, &[]).unwrap_err().path
+    };
+    let (mut workload, mut replica_set) = (story.workload.clone(), story.related[1].clone());
+    workload["spec"]["progressDeadlineSeconds"] = json!("3600");
+    replica_set["status"]["availableReplicas"] = json!("10");
+    assert_eq!(refusal(&workload, &story.related[1]), "/spec/progressDeadlineSeconds");
+    assert_eq!(refusal(&story.workload, &replica_set), "/status/availableReplicas");
+}

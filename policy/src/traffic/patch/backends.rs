@@ -95,7 +95,7 @@ impl<'a> Backends<'a> {
 
     fn has(&self, backend: &Backend, weight: u32) -> bool {
         match backend.weight().present() {
-            Some(written) => written.to_string() == weight.to_string(),
+            Some(written) => written.to_value() == written_like(written, weight),
             // Other routers give a missing weight a share.
             None => self.is_istio() && weight == 0,
         }
@@ -126,7 +126,9 @@ fn guard_position(backend: &Backend, operations: &mut Operations) {
 
 /// The first TrafficSplit API has quantities, which are strings.
 fn written_like(existing: Node, weight: u32) -> Value {
-    if existing.str().is_some() { weight.to_string().into() } else { weight.into() }
+    let is_quantity =
+        existing.str().is_some() && existing.object().api_version() == "split.smi-spec.io/v1alpha1";
+    if is_quantity { weight.to_string().into() } else { weight.into() }
 }
 
 /// The Services that a Rollout's experiments have had.
