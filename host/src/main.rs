@@ -6,12 +6,11 @@ mod cluster;
 mod config;
 mod fix;
 mod input;
+mod memory;
 mod report;
 mod serve;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
+    memory::fit_threads();
     cli::run()
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use wasmtime::{Engine, ResourceLimiter, Store, Trap};
 
-use super::Error;
 use super::codegen::Bounds;
+use super::{Error, address_space};
 
 /// How often running calls are checked against their deadlines.
 const TICK: Duration = Duration::from_millis(10);
@@ -71,19 +71,7 @@ impl Limits {
 
 /// Under `ulimit -v` there is no room for gigabytes of guard pages.
 pub(crate) fn affordable_bounds() -> Bounds {
-    #[cfg(target_os = "linux")]
-    {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: the call only writes to `limit`.
-        #[allow(unsafe_code)]
-        unsafe {
-            libc::getrlimit(libc::RLIMIT_AS, &raw mut limit)
-        };
-        if limit.rlim_cur != libc::RLIM_INFINITY {
-            return Bounds::Checked;
-        }
-    }
-    Bounds::Guarded
+    if address_space::cap().is_some() { Bounds::Checked } else { Bounds::Guarded }
 }
 
 /// Advances the engine's clock for as long as the engine lives.

@@ -4,6 +4,7 @@ pub(crate) mod bindings;
 pub(crate) mod codegen;
 pub(crate) mod limits;
 
+mod address_space;
 mod code;
 mod error;
 mod policy;
