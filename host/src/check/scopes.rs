@@ -3,10 +3,10 @@
 //! Objects are read in order of path, so a file or a folder is a range of their numbers.
 
 use std::ops::Range;
-use std::path::{Component, PathBuf};
+use std::path::{Component, Path};
 use std::sync::Arc;
 
-use crate::input::{Manifest, normalise};
+use crate::input::Manifest;
 
 pub struct Scopes {
     scopes: Vec<Scope>,
@@ -24,14 +24,12 @@ impl Scopes {
     pub fn new(manifests: &[&Arc<Manifest>]) -> Self {
         let mut scopes = vec![Scope { objects: 0..manifests.len(), parent: None, depth: 0 }];
         let mut files = Vec::with_capacity(manifests.len());
-        let here = std::env::current_dir().unwrap_or_default();
         // The scopes around the last object, outermost first, and the path that they spell.
-        let (mut open, mut open_path) = (vec![0], PathBuf::new());
+        let (mut open, mut open_path) = (vec![0], Path::new(""));
         for (number, manifest) in manifests.iter().enumerate() {
             let file = manifest.file();
             if number == 0 || file.map(Arc::as_ptr) != manifests[number - 1].file().map(Arc::as_ptr) {
-                let path = file.map(|file| file.path.as_path()).filter(|path| !path.as_os_str().is_empty());
-                let path = normalise(&here.join(path.unwrap_or("-".as_ref())));
+                let path = manifest.full_path();
                 let is_shared = |(a, b): &(Component, Component)| a == b;
                 open.truncate(
                     1 + path.components().zip(open_path.components()).take_while(is_shared).count(),

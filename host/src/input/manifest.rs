@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use rollguard::ObjectId;
@@ -47,6 +48,11 @@ impl Manifest {
         self.source.as_ref().map(|source| &source.file)
     }
 
+    /// What decides which objects are near this one; empty if it came from no file.
+    pub fn full_path(&self) -> &Path {
+        self.file().map_or(Path::new(""), |file| file.full_path())
+    }
+
     pub fn layout(&self) -> Option<Layout<'_>> {
         let Source { file, document, node } = self.source.as_ref()?;
         Some(Layout {
@@ -81,6 +87,12 @@ impl Manifest {
         }
     }
 
+    /// Whether the policy, which fills in a default namespace, could mean this object by `id`.
+    pub fn may_be(&self, id: &ObjectId) -> bool {
+        let ObjectId { kind, name, namespace, .. } = &self.id;
+        *kind == id.kind && *name == id.name && (namespace.is_none() || *namespace == id.namespace)
+    }
+
     pub fn is_definition(&self) -> bool {
         self.id.kind == "CustomResourceDefinition" && self.id.group() == "apiextensions.k8s.io"
     }
@@ -97,12 +109,10 @@ impl fmt::Display for Manifest {
 pub fn blame(error: rollguard::Error, subject: &Manifest, others: &[Arc<Manifest>]) -> anyhow::Error {
     let (culprit, pointer) = match &error {
         rollguard::Error::InvalidInput(input) if let Some(id) = &input.object => {
-            let is_named = |manifest: &&Manifest| {
-                let ObjectId { kind, name, namespace, .. } = &manifest.id;
-                *kind == id.kind && *name == id.name && (namespace.is_none() || *namespace == id.namespace)
-            };
             let mut candidates = std::iter::once(subject).chain(others.iter().map(Arc::as_ref));
-            candidates.find(is_named).map_or((subject, ""), |culprit| (culprit, &input.path))
+            candidates
+                .find(|manifest| manifest.may_be(id))
+                .map_or((subject, ""), |culprit| (culprit, &input.path))
         }
         _ => (subject, ""),
     };

@@ -6,10 +6,13 @@ mod discover;
 mod documents;
 mod encoding;
 mod kustomization;
+mod lines;
 mod live;
 mod manifest;
+mod objects;
 mod render;
 mod source;
+mod template;
 
 use std::path::PathBuf;
 
@@ -30,6 +33,12 @@ pub struct Input {
     pub errors: Vec<anyhow::Error>,
     /// What was passed over that the user may have expected to be read.
     pub notes: Vec<String>,
+}
+
+impl Input {
+    fn failed(error: anyhow::Error) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
 }
 
 /// Reads files, folders and `-`. A broken file does not stop the others.
@@ -66,5 +75,5 @@ fn read_origin(origin: &Origin) -> Input {
         }
         Origin::Rendered { folder, renderer } => renderer.read(folder),
     };
-    read.unwrap_or_else(|error| Input { errors: vec![error], ..Input::default() })
+    read.unwrap_or_else(Input::failed)
 }

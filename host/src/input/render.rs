@@ -115,11 +115,3 @@ pub fn claim_files(mut origins: Vec<Origin>) -> Vec<Origin> {
     });
     origins
 }
-
-/// Whether text has the actions of a Go template. Argo's own `{{args.name}}` is not one.
-pub fn is_template(text: &str) -> bool {
-    let starts =
-        [".", "$", "/*", "if ", "include ", "range ", "with ", "template ", "define ", "toYaml ", "tpl "];
-    let mut actions = text.split("{{").skip(1).map(|action| action.trim_start_matches(['-', ' ']));
-    actions.any(|action| starts.iter().any(|start| action.starts_with(start)))
-}

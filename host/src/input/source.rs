@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::Result;
 
+use super::lines::Lines;
 use super::syntax::tree::{SyntaxError, Tree};
 use super::syntax::{json, yaml};
-use super::{Encoding, read_text};
-
-const BLOCK_BYTES: usize = 4096;
+use super::{Encoding, normalise, read_text};
 
 /// The text that objects were read from.
 #[derive(Debug, Default)]
@@ -25,9 +24,8 @@ pub struct SourceFile {
     pub stored_as: Option<Encoding>,
     pub is_json: bool,
     pub(super) documents: Vec<Document>,
-    line_starts: OnceLock<Vec<usize>>,
-    /// The characters before each block, for a file with very long lines.
-    characters_before: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines>,
+    full_path: OnceLock<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -91,15 +89,13 @@ impl SourceFile {
 
     pub fn position(&self, span: Range<usize>) -> Position<'_> {
         let start = self.text.floor_char_boundary(span.start);
-        let line = self.line_starts().partition_point(|line_start| *line_start <= start);
-        let column = self.characters(self.line_starts()[line - 1]..start) + 1;
+        let (line, column) = self.lines().locate(&self.text, start);
         Position { file: self, span: start..span.end.max(start), line, column }
     }
 
     /// The bytes of a line, without its ending.
     pub fn line(&self, number: usize) -> Range<usize> {
-        let starts = self.line_starts();
-        let (start, next) = (starts[number - 1], starts.get(number).copied().unwrap_or(self.text.len()));
+        let [start, next] = [number, number + 1].map(|line| self.lines().start(&self.text, line));
         start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
     }
 
@@ -111,26 +107,15 @@ impl SourceFile {
         { overlapping }.any(|document| document.has_secret)
     }
 
-    fn characters(&self, span: Range<usize>) -> usize {
-        let count = |bytes: &[u8]| bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count();
-        let bytes = self.text.as_bytes();
-        if span.len() <= BLOCK_BYTES {
-            return count(&bytes[span]);
-        }
-        let totals = self.characters_before.get_or_init(|| {
-            let after = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
-                *total += count(block);
-                Some(*total)
-            });
-            std::iter::once(0).chain(after).collect()
-        });
-        let before = |at: usize| totals[at / BLOCK_BYTES] + count(&bytes[at - at % BLOCK_BYTES..at]);
-        before(span.end) - before(span.start)
+    /// The path from the root, however it was typed. Standard input is in the current folder.
+    pub fn full_path(&self) -> &Path {
+        static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+        let path = if self.path.as_os_str().is_empty() { Path::new("-") } else { &self.path };
+        self.full_path.get_or_init(|| normalise(&HERE.join(path)))
     }
 
-    fn line_starts(&self) -> &[usize] {
-        let after_newlines = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline + 1);
-        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
     }
 }
 

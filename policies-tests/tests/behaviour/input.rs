@@ -121,6 +121,10 @@ fn broken_input_is_named_with_its_line_and_cause() {
         (b"a: 1\r---\rb: 2\r", "bare CR"),
         (b"replicaCount: 2\n", "app.yaml:1:1: not a Kubernetes object"),
         (b"apiVersion: v1\n", "it has no `kind`"),
+        (b"apiVersion: v1\nkind: List\nitems:\n  kind: A\n", "app.yaml:4:3: `items` is not a list"),
+        (b"apiVersion: v1\nkind: A\nmetadata:\n  namespace: 2024\n", ":4:14: `metadata.namespace` is not a"),
+        (b"apiVersion: v1\nkind: A\nmetadata: {name: no}\n", "`metadata.name` is not a string; quote it"),
+        (b"apiVersion: v1\nkind: Secret\nstringData:\n  p: {x}\n", ":4:3: this value of a Secret is not a"),
         (b"kind: A\nreplicas: {{ .Values.replicas }}\n", "unrendered template"),
     ] {
         let run = check(content);
@@ -158,13 +162,41 @@ fn a_folder_gives_only_its_manifests() {
     assert_eq!((run.code, files), (1, vec![json!("apps/UPPER.YML"), json!("apps/gr\u{fc}\u{df}e.yaml")]));
 }
 
+fn in_a_folder(data: &str) -> Run {
+    Sandbox::with(&[("a.yaml", &format!("apiVersion: v1\nkind: ConfigMap\ndata:\n{data}\n"))]).run("check .")
+}
+
 #[test]
-fn a_template_in_a_string_does_not_excuse_a_syntax_error() {
-    let alert = "apiVersion: v1\nkind: ConfigMap\ndata:\n  text: '{{ $labels.pod }} is down'\n  broken: [\n";
-    assert_eq!(Sandbox::with(&[("a.yaml", alert)]).run("check .").code, 2);
-    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  labels:\n    {{- include \"labels\" . }}\n";
-    let run = Sandbox::with(&[("a.yaml", template)]).run("check .");
-    assert!(run.code == 0 && run.stderr.contains("unrendered template"), "{run:#?}");
+fn a_template_for_another_program_does_not_excuse_a_syntax_error() {
+    for data in [
+        "  text: '{{ $labels.pod }} is down'\n  broken: [",
+        "  text: 'value: {{ .Value }}'\n  broken: [",
+        "  text: {{ $labels.pod }} is down",
+        "  # image: {{ .Values.image }}\n  broken: [",
+        "  broken: a: b # {{ .Values.image }}",
+        "  text: |-\n    {{- range .Alerts }}\n\n    name: {{ .Name }}\n  broken: [",
+        "  texts:\n  - |\n    {{ .Name }}\n  broken: [",
+        "  text: {{args.name}}",
+    ] {
+        let run = in_a_folder(data);
+        assert!(run.code == 2 && !run.stderr.contains("unrendered"), "{data}: {run:#?}");
+    }
+}
+
+#[test]
+fn an_unrendered_template_in_a_folder_is_skipped_with_a_note() {
+    for data in [
+        "    {{- include \"labels\" . }}",
+        "  a: {{ required \"why\" .Values.a }}",
+        "  a: {{ printf \"%s\" .Release.Name }}",
+        "  a: |\n{{ .Files.Get \"a\" | indent 4 }}",
+        "  - a: |\n      text\n    b: {{ .Values.b }}",
+        "  a: \"{{ .Values.a | default \"x\" }}\"",
+        "  a: b\n---\n{{ $name := 1 }}\nkind: {{ $name }}",
+    ] {
+        let run = in_a_folder(data);
+        assert!(run.code == 0 && run.stderr.contains("unrendered template"), "{data}: {run:#?}");
+    }
 }
 
 #[test]

@@ -93,11 +93,43 @@ fn a_closed_pipe_keeps_the_exit_status_and_says_nothing() {
 }
 
 #[test]
+fn documents_are_bounded_and_their_errors_counted() {
+    assert_refused(&"---\n".repeat(1_000_000), "more than 1000000 documents");
+    assert_refused(&"{}".repeat(1_000_001), "more than 1000000 documents");
+    assert_refused(&"a\n---\n".repeat(150), "50 more documents cannot be read");
+}
+
 #[cfg(target_os = "linux")]
-fn a_cap_on_address_space_is_no_obstacle() {
-    let sandbox = Sandbox::with(&[("a.yaml", &rollout("120"))]);
-    let mut capped = std::process::Command::new("sh");
-    capped.args(["-c", r#"ulimit -v 1048576 && exec "$0" check a.yaml"#]).arg(policies_tests::binary());
-    let run = policies_tests::run(capped.current_dir(sandbox.path()), "");
-    assert_eq!(run.code, 1, "{run:#?}");
+mod under_a_cap {
+    use policies_tests::Run;
+
+    use super::*;
+
+    fn check(sandbox: &Sandbox, mebibytes: usize) -> Run {
+        let mut capped = std::process::Command::new("sh");
+        let script = format!(r#"ulimit -v {} && exec "$0" check a.yaml"#, mebibytes << 10);
+        capped.args(["-c", &script]).arg(policies_tests::binary()).env("RAYON_NUM_THREADS", "64");
+        policies_tests::run(capped.current_dir(sandbox.path()), "")
+    }
+
+    #[test]
+    fn a_machine_with_many_cores_still_checks() {
+        let run = check(&Sandbox::with(&[("a.yaml", &rollout("120"))]), 1024);
+        assert_eq!(run.code, 1, "{run:#?}");
+    }
+
+    #[test]
+    fn aliases_are_bounded_over_a_whole_file() {
+        let document = format!("{HEAD}a: &a {}\nb: [{}]\n---\n", "x".repeat(3000), "*a,".repeat(300));
+        let run = check(&Sandbox::with(&[("a.yaml", &document.repeat(1200))]), 1024);
+        assert!(run.code == 2 && run.stderr.contains("a.yaml: as JSON, with its aliases"), "{run:#?}");
+    }
+
+    #[test]
+    fn too_little_memory_is_an_error_and_no_abort() {
+        let sandbox = Sandbox::with(&[]);
+        std::fs::File::create(sandbox.path().join("a.yaml")).unwrap().set_len(250 << 20).unwrap();
+        let run = check(&sandbox, 256);
+        assert!(run.code == 2 && run.stderr.contains("out of memory"), "{run:#?}");
+    }
 }

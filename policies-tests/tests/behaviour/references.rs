@@ -52,7 +52,7 @@ fn environments_with_the_same_names_do_not_meet() {
 #[test]
 fn objects_that_each_have_their_own_service_do_not_share_one() {
     let with_service = |name| blue_green("a").replacen("name: a", name, 1) + "---\n" + &service("a");
-    let files = [("x.yaml", &*with_service("name: x")), ("y.yaml", &with_service("name: y"))];
+    let files = [("x.yaml", &*with_service("name: left")), ("y.yaml", &with_service("name: right"))];
     assert_eq!(resolve(&files, "."), Resolved::Matching);
 }
 

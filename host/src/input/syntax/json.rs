@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::tree::{Builder, Shape, SyntaxError, Tree, quote};
+use super::limits::DOCUMENTS;
+use super::tree::{Builder, Shape, SyntaxError, Tree, check_length, quote};
 
-/// The values of a JSON stream, up to the first error.
+/// The values of a JSON stream, up to the first error or one past [`DOCUMENTS`].
 pub fn split(text: &str) -> (Vec<Range<usize>>, Option<SyntaxError>) {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     let mut values = Vec::new();
     loop {
         let start = stream.byte_offset();
-        match stream.next() {
+        match stream.next().filter(|_| values.len() <= DOCUMENTS) {
             None => return (values, None),
             Some(Ok(_)) => values.push(start..stream.byte_offset()),
             Some(Err(error)) => return (values, Some(syntax_error(text, &error))),
@@ -51,6 +52,7 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
 
 fn string(builder: &mut Builder, text: &str, span: Range<usize>) -> Result<u32, SyntaxError> {
     let written = &text[span.clone()];
+    check_length(written, span.start)?;
     if !written.contains('\\') {
         return builder.scalar(span, |json| json.push_str(written));
     }

@@ -1,7 +1,10 @@
 //! Bounds on input. `docs/input.md` gives the reason for each.
 
-/// One file, or standard input.
+/// One file, or standard input: its text, and its documents as JSON.
 pub const FILE_BYTES: usize = 256 << 20;
+
+/// Documents in one file, empty ones included.
+pub const DOCUMENTS: usize = 1_000_000;
 
 /// One object as JSON, with its aliases expanded.
 pub const OBJECT_BYTES: usize = 8 << 20;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::limits::{DOCUMENT_VALUES, NESTING};
+use super::limits::{DOCUMENT_VALUES, NESTING, OBJECT_BYTES};
 
 pub type NodeId = u32;
 
@@ -312,6 +312,15 @@ pub fn quote(text: &str, json: &mut String) {
         json.push_str(text);
         json.push('"');
     }
+}
+
+/// Refuses, before it is copied, a scalar that no object has room for.
+pub fn check_length(scalar: &str, offset: usize) -> Result<(), SyntaxError> {
+    if scalar.len() > OBJECT_BYTES {
+        let message = format!("this value is larger than the limit of {} MiB", OBJECT_BYTES >> 20);
+        return Err(SyntaxError::new(offset, message));
+    }
+    Ok(())
 }
 
 pub fn too_deep(offset: usize) -> SyntaxError {

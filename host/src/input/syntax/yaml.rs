@@ -9,18 +9,21 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 use memchr::memmem;
 
-use super::limits::NESTING;
+use super::limits::{DOCUMENTS, NESTING};
 use super::scalar::{self, Typed};
-use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, quote, too_deep};
+use super::tree::{Builder, NodeId, Shape, SyntaxError, Tree, check_length, quote, too_deep};
 
 /// The documents of a stream. Like kubectl, this cuts at `---` lines before parsing anything, so
-/// that a broken document spoils no other.
+/// that a broken document spoils no other. It stops soon after [`DOCUMENTS`].
 pub fn split(text: &str) -> Vec<Range<usize>> {
     let is_separator =
         |rest: &str| rest.chars().next().is_none_or(char::is_whitespace) || rest.starts_with('#');
     let mut documents = Vec::new();
     let mut start = 0;
     for dashes in memmem::find_iter(text.as_bytes(), "---") {
+        if documents.len() == DOCUMENTS {
+            break;
+        }
         if dashes > 0 && text.as_bytes()[dashes - 1] != b'\n' {
             continue;
         }
@@ -178,6 +181,7 @@ fn add_scalar(
     may_be_typed: bool,
     span: Range<usize>,
 ) -> Result<NodeId, SyntaxError> {
+    check_length(text, span.start)?;
     let Some(typed) = may_be_typed.then(|| scalar::resolve(text)).flatten() else {
         return builder.scalar(span, |json| quote(text, json));
     };
