@@ -1,9 +1,8 @@
 //! `rollguard krm`: a KRM function that validates.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use rollguard::Limits;
@@ -16,7 +15,7 @@ use crate::check::{self, Diagnostic};
 use crate::cli::options::{self, PolicyArgs};
 use crate::cli::{Outcome, output};
 use crate::input::{self, Layout, Manifest};
-use crate::report::{plain, severity_name};
+use crate::report::{inert, plain, severity_name, to_yaml};
 use crate::serve::in_one_line;
 
 #[derive(clap::Args)]
@@ -93,7 +92,7 @@ fn settings(list: &Fields) -> Result<Settings> {
 /// The list with `new` added to its results. Block YAML is only appended to, which keeps its comments.
 fn with_results(text: &str, layout: &Layout, mut list: Fields, new: Vec<Value>) -> Result<String> {
     if new.is_empty() {
-        return Ok(text.to_owned());
+        return Ok(if layout.file.is_json { inert(text) } else { text.to_owned() });
     }
     let is_block_at_margin = text.lines().any(|line| line.starts_with("items:"));
     let items_start = layout.offset + layout.tree.span(layout.root).start;
@@ -106,11 +105,11 @@ fn with_results(text: &str, layout: &Layout, mut list: Fields, new: Vec<Value>) 
         && text.ends_with('\n')
         && !list.contains_key("results")
     {
-        return Ok(format!("{text}{}", crate::report::to_yaml(&json!({"results": new}))));
+        return Ok(format!("{text}{}", inert(&to_yaml(&json!({"results": new})))));
     }
     let earlier = list.get("results").and_then(|raw| serde_json::from_str::<Vec<Value>>(raw.get()).ok());
     list.insert("results".to_owned(), to_raw_value(&[earlier.unwrap_or_default(), new].concat())?);
-    Ok(serde_json::to_string(&list)? + "\n")
+    Ok(inert(&serde_json::to_string(&list)?) + "\n")
 }
 
 fn result(found: &Diagnostic) -> Value {

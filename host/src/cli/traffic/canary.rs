@@ -11,7 +11,7 @@ use super::subjects::{json_of, references};
 use super::{percent, shell};
 use crate::cli::options::{self, InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
-use crate::input::{Live, blame};
+use crate::input::{Live, Manifests, blame};
 use crate::report::{JsonObject, counted, describe, inert, to_yaml};
 
 #[derive(clap::Subcommand)]
@@ -103,21 +103,39 @@ pub fn run(phase: &Phase) -> Result<Outcome> {
         Live::Cluster(cluster) => cluster.fetch_if_served(&targets)?,
         saved => saved.fetch(&targets)?,
     };
-    let procedure =
-        policy.canary(name, &json_of(&manifests), &json_of(&held), &settings).map_err(|error| {
-            match (&error, manifests.first()) {
-                (rollguard::Error::InvalidInput(input), Some(first)) if input.object.is_some() => {
-                    blame(error, first, &[&manifests[..], &held].concat())
-                }
-                _ => error.into(),
-            }
-        })?;
+    let ask = |manifests: &Manifests| policy.canary(name, &json_of(manifests), &json_of(&held), &settings);
+    let procedure = ask(&manifests).map_err(|error| blame_either(error, &manifests, &held, ask))?;
 
     match args.format {
         Format::Json => output::json(&json(&procedure)?)?,
         format => output::verbatim(&script(&procedure, format)?)?,
     }
     Ok(Outcome::Clean)
+}
+
+/// An error names an object but not which version. It is the live one if the error stays when that
+/// takes the manifest's place.
+fn blame_either(
+    error: rollguard::Error,
+    manifests: &Manifests,
+    live: &Manifests,
+    ask: impl Fn(&Manifests) -> Result<Procedure, rollguard::Error>,
+) -> anyhow::Error {
+    let rollguard::Error::InvalidInput(input) = &error else { return error.into() };
+    let Some(id) = &input.object else { return error.into() };
+    let position = |objects: &Manifests| objects.iter().position(|object| object.may_be(id));
+    let culprit = match (position(manifests), position(live)) {
+        (Some(desired), Some(held)) => {
+            let mut swapped = manifests.clone();
+            swapped[desired] = live[held].clone();
+            let stays = ask(&swapped).is_err_and(|again| again.to_string() == error.to_string());
+            if stays { &live[held] } else { &manifests[desired] }
+        }
+        (Some(desired), None) => &manifests[desired],
+        (None, Some(held)) => &live[held],
+        (None, None) => return error.into(),
+    };
+    blame(error, culprit, &[])
 }
 
 impl Shape {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Component;
+use std::path::Path;
 use std::sync::Arc;
 
 use rollguard::validate::{Reference, Target};
@@ -54,16 +54,19 @@ impl<'a> Index<'a> {
                 let mut found: Vec<_> = keys.iter().flat_map(|key| self.listed(target, key)).collect();
                 // An autoscaler in `prod/` has nothing to do with the subject's namesake in `staging/`.
                 let rivals = self.listed(&subject.target(None), &Key::Named(subject.id.name.clone()));
-                found.retain(|found| {
-                    rivals.iter().all(|rival| nearness(found, rival) <= nearness(found, subject))
-                });
+                let mut rivals: Vec<_> = rivals.iter().map(|rival| rival.full_path()).collect();
+                rivals.sort();
+                found.retain(|found| is_nearest(found.full_path(), subject.full_path(), &rivals));
                 found
             }
             // In one file the last is the one that stays applied.
             (Some(name), _) => self.listed(target, &Key::Named(name.clone())).into_iter().rev().collect(),
             (None, None) => self.listed(target, &Key::Any),
         };
-        found.sort_by_cached_key(|found| (Reverse(nearness(found, subject)), folders(found).count()));
+        found.sort_by_cached_key(|found| {
+            let path = found.full_path();
+            (Reverse(nearness(path, subject.full_path())), path.components().count())
+        });
         found
     }
 
@@ -78,14 +81,16 @@ impl<'a> Index<'a> {
     }
 }
 
-/// How many parts the paths of two objects' files share.
-fn nearness(a: &Manifest, b: &Manifest) -> usize {
-    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+/// Whether none of `rivals`, which are in order, is nearer to `path` than `subject` is.
+fn is_nearest(path: &Path, subject: &Path, rivals: &[&Path]) -> bool {
+    let place = rivals.partition_point(|rival| *rival < path);
+    let mut neighbours = rivals[place.saturating_sub(1)..].iter().take(2);
+    neighbours.all(|rival| nearness(path, rival) <= nearness(path, subject))
 }
 
-fn folders(manifest: &Manifest) -> impl Iterator<Item = Component<'_>> {
-    let parts = manifest.file().into_iter().flat_map(|file| file.path.components());
-    parts.filter(|part| *part != Component::CurDir)
+/// How many parts two paths share.
+fn nearness(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
 }
 
 /// The names of an object's owners and of its scale target.

@@ -69,3 +69,12 @@ fn input_that_it_cannot_use_is_an_error_with_a_cause() {
         assert!(run.code == 2 && run.stderr.contains(cause), "{cause}: {run:?}");
     }
 }
+
+#[test]
+fn json_comes_back_with_its_value_and_nothing_that_a_log_obeys() {
+    let object = json!({"apiVersion": "v1", "kind": "Thing", "metadata": {"name": "\u{9b}2J ##[error]"}});
+    let list = list(json!([object]));
+    let run = krm(&list.to_string());
+    assert_eq!(run.json(), list);
+    assert!(!run.stdout.contains('\u{9b}') && !run.stdout.contains("##"), "{run:#?}");
+}

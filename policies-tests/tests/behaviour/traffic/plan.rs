@@ -120,4 +120,5 @@ fn each_environment_has_its_own_autoscaler() {
     let alone = environments.map(|folder| plans(folder)[0].take());
     assert!(alone[0] != alone[1] && alone[1] != alone[2]);
     assert_eq!(plans("."), json!(alone));
+    assert_eq!(plans("a/web.json b/../a/hpa.json b c"), json!(alone));
 }

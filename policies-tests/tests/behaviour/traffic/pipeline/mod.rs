@@ -206,3 +206,19 @@ fn as_yaml_and_as_a_script() {
         [deploy(""), deploy("--router gateway --namespace shop --format shell")].join("\n")
     );
 }
+
+#[test]
+fn a_refusal_names_the_file_of_the_version_at_fault() {
+    let text = |replicas: Value| {
+        let mut objects = app(2, web(), 1);
+        objects[0]["spec"]["replicas"] = replicas;
+        texts(&objects).concat()
+    };
+    let refusal = |phase: &str, desired: Value, live: Value| {
+        let sandbox =
+            policies_tests::Sandbox::with(&[("new.json", &text(desired)), ("live.json", &text(live))]);
+        sandbox.run(&format!("canary {phase} new.json --live live.json")).stderr
+    };
+    assert!(refusal("deploy --percentage 25", json!(2), json!(0)).starts_with("error: live.json:1:"));
+    assert!(refusal("promote", json!("2"), json!(2)).starts_with("error: new.json:1:"));
+}
