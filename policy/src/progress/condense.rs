@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::digest::{TEMPLATE_DIGEST, template_digest};
 use super::family::Lineage;
-use super::pods::{DEPLOYMENT_REVISION, ROLLOUT_REVISION};
+use super::pods::{DEPLOYMENT_REVISION, ROLLOUT_REVISION, check_counts};
 use super::reason::LONGEST_QUOTE;
 use super::wait::SCALE_DOWN_DEADLINE;
 use crate::api::InvalidInput;
@@ -114,6 +114,7 @@ pub fn condense(object: &str) -> Result<Option<Condensed>, InvalidInput> {
     if object.name().is_empty() {
         return Err(InvalidInput::at(object.at("metadata.name"), "the object has no `metadata.name`"));
     }
+    check_counts(object)?;
 
     let mut kept = fields(
         object.root(),

@@ -24,8 +24,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(alb) = Alb::of(canary) else { return };
     let by_name = |field: Node<'a>| Some((field.text()?, field));
-    let made_by_steps =
-        route_steps(canary).filter_map(|step| by_name(step.get("name"))).into_map();
+    let made_by_steps = route_steps(canary).filter_map(|step| by_name(step.get("name"))).into_map();
     for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
         let mut managed = managed_routes(canary).filter_map(by_name).into_map();
         for backend in ingress.backends() {

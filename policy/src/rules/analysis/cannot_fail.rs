@@ -71,7 +71,7 @@ fn check_limits<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>) {
             faults.add(
                 metric.node.get(key),
                 format!("metric `{name}` takes {taken} and `{key}` allows {limit}, so it passes even if every one {outcome}"),
-                format!("lower `{key}` to {} or less, or take more measurements with `count` and `interval`", count - 1),
+                format!("keep `{key}` below {count}, or take more measurements with `count` and `interval`"),
             );
         }
     }

@@ -27,8 +27,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let passed_names = run.call.args().filter_map(|arg| arg.get("name").text()).into_set();
         for field in run.call.args().take(MOST_CANDIDATES).map(|arg| arg.get("name")) {
             let Some(written) = field.text().filter(|name| !declared_names.contains(name)) else { continue };
-            let mut defaulted =
-                declared.iter().take(MOST_CANDIDATES).filter(|arg| arg.get("value").exists()).map(|arg| arg.get("name"));
+            let mut defaulted = declared
+                .iter()
+                .take(MOST_CANDIDATES)
+                .filter(|arg| arg.get("value").exists())
+                .map(|arg| arg.get("name"));
             let meant = defaulted.find(|name| {
                 name.text().is_some_and(|name| !passed_names.contains(name) && is_slip(written, name))
             });

@@ -19,7 +19,6 @@ scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout
     check,
 };
 
-
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (name, namespace) = (subject.name(), subject.namespace());
     let help =

@@ -120,9 +120,8 @@ fn writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<Write<'a>> {
         let (what, fields) =
             router_fields(canary, router, object, cx).unwrap_or((Written::Weights, Vec::new()));
         writes.push(Write { claim, what, fields });
-        writes.extend(
-            added_routes(canary, claim, object.at("spec.http")).filter(|_| router == Router::Istio),
-        );
+        writes
+            .extend(added_routes(canary, claim, object.at("spec.http")).filter(|_| router == Router::Istio));
     }
     let Some(plugin) = Plugin::of(canary) else { return writes };
     let Some((stable, canary_name)) = plugin.stable_and_canary() else { return writes };

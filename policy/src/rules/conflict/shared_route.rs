@@ -66,7 +66,8 @@ fn claims<'a>(canary: Canary<'a>, cx: &Context<'a>) -> BTreeMap<Part<'a>, Node<'
     };
     let mut takes_managed_routes = Vec::new();
     let mut seen = BTreeSet::new();
-    let is_new = |(_, object): &(_, Named<'a>)| seen.insert((object.kind.name, object.namespace.0, object.name));
+    let is_new =
+        |(_, object): &(_, Named<'a>)| seen.insert((object.kind.name, object.namespace.0, object.name));
     for (router, object) in routers::routing_objects(canary).into_iter().filter(is_new) {
         match router {
             Router::Istio if object.kind == Kind::DESTINATION_RULE => {
@@ -101,7 +102,8 @@ fn claims<'a>(canary: Canary<'a>, cx: &Context<'a>) -> BTreeMap<Part<'a>, Node<'
         }));
     }
     let names = routers::managed_routes(canary).filter(|name| name.exists());
-    let pairs = takes_managed_routes.into_iter().flat_map(|object| names.clone().map(move |name| (object, name)));
+    let pairs =
+        takes_managed_routes.into_iter().flat_map(|object| names.clone().map(move |name| (object, name)));
     for (object, name) in pairs.take(MOST_MANAGED_ROUTES) {
         claim(object, format!("managed route `{name}`"), name);
     }

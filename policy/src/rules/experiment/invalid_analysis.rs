@@ -35,8 +35,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             )
             .related(first, "the first");
         }
-        let templates =
-            experiment.templates().filter_map(|template| template.get("name").text()).into_set();
+        let templates = experiment.templates().filter_map(|template| template.get("name").text()).into_set();
         for value in experiment.analyses().flat_map(Call::args).map(|arg| arg.get("value")) {
             for piece in pieces(value.str().unwrap_or_default()) {
                 let (written, help) = match piece {

@@ -4,6 +4,7 @@ family! {
     concerns: |subject, _| subject.kind().group == Kind::FLAGGER_CANARY.group;
     analysis_cannot_fail,
     autoscaler_not_copied,
+    deadline_too_short,
     invalid_canary,
     invalid_duration,
     invalid_metric_template,
@@ -16,6 +17,7 @@ family! {
     shared_target,
     template_in_other_namespace,
     unknown_field,
+    unknown_kind,
     unsupported_by_provider,
     unsupported_selector,
     wrong_target_port,

@@ -51,8 +51,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         );
     }
     if !kinds.any(|kind| kind == Kind::HTTP_ROUTE) {
-        let templates =
-            canary.experiment_templates();
+        let templates = canary.experiment_templates();
         for weight in templates.filter_map(|template| template.get("weight").present()) {
             report(
                 weight,

@@ -22,8 +22,7 @@ managedRoutes: [{name: testers}]
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(view) = View::of(subject, cx) else { return };
-    let managed =
-        managed_routes(view.istio.canary).filter_map(|name| Some((name.text()?, name))).into_map();
+    let managed = managed_routes(view.istio.canary).filter_map(|name| Some((name.text()?, name))).into_map();
     for service in &view.virtual_services {
         for route in &service.routes {
             let Some(field) = route.name().and_then(|name| managed.get(name)) else { continue };

@@ -1,4 +1,5 @@
 use crate::rules::prelude::*;
+use crate::rules::rollout::shared::longest_probe_delay;
 
 pub(super) const RULE: Rule = Rule {
     id: "progress/deadline-too-short",
@@ -24,13 +25,7 @@ readinessProbe: {initialDelaySeconds: 90}
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let rollout = Rollout(subject);
     let Some(template) = cx.pod_template(rollout) else { return };
-    let longest = template
-        .at("spec.containers")
-        .items()
-        .flat_map(|container| {
-            ["readinessProbe", "startupProbe"].map(|probe| container.get(probe).get("initialDelaySeconds"))
-        })
-        .max_by_key(|delay| delay.int());
+    let longest = longest_probe_delay(template);
     let deadline = rollout.progress_deadline_seconds();
     let Some(delay) = longest.filter(|delay| deadline > 0 && delay.int() >= Some(deadline)) else { return };
     let (outcome, severity) = match subject.at("spec.progressDeadlineAbort").is_true() {

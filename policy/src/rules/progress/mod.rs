@@ -9,4 +9,5 @@ family! {
     deadline_too_short,
     no_deadline_abort,
     no_readiness_probe,
+    unknown_probe_port,
 }

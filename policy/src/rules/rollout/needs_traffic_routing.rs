@@ -29,8 +29,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         return;
     }
     let dynamic = Some(canary.0.get("dynamicStableScale")).filter(|field| field.is_true());
-    let experiment_templates =
-        canary.experiment_templates();
+    let experiment_templates = canary.experiment_templates();
     let options = dynamic
         .into_iter()
         .chain(canary.0.get("scaleDownDelaySeconds").present())

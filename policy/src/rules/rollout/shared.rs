@@ -21,6 +21,17 @@ pub fn containers(template: Node) -> impl Iterator<Item = Node> + Clone {
     template.at("spec.containers").items().chain(template.at("spec.initContainers").items())
 }
 
+/// The probes that must pass before a container is ready.
+pub fn gating_probes(container: Node) -> [Node; 2] {
+    ["readinessProbe", "startupProbe"].map(|probe| container.get(probe))
+}
+
+/// The `initialDelaySeconds` that keeps a pod unready for longest.
+pub fn longest_probe_delay(template: Node) -> Option<Node> {
+    let probes = template.at("spec.containers").items().flat_map(gating_probes);
+    probes.map(|probe| probe.get("initialDelaySeconds")).max_by_key(|delay| delay.int())
+}
+
 /// Reports a string that is none of `choices`. `effect` ends the message.
 pub fn require_choice(cx: &mut Context, field: Node, choices: &[&str], effect: &str, severity: Severity) {
     let Some(value) = field.rendered().filter(|value| !value.is_empty() && !choices.contains(value)) else {

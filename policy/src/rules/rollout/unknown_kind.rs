@@ -21,7 +21,8 @@ kind: Rollout
 };
 
 const GROUP: &str = Kind::ROLLOUT.group;
-pub(super) const KINDS: [&str; 5] = ["Rollout", "Experiment", "AnalysisTemplate", "ClusterAnalysisTemplate", "AnalysisRun"];
+pub(super) const KINDS: [&str; 5] =
+    ["Rollout", "Experiment", "AnalysisTemplate", "ClusterAnalysisTemplate", "AnalysisRun"];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Kind { group, name } = subject.kind();

@@ -64,7 +64,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 } else if router == Router::Traefik && !route.list.exists() {
                     "list both Services under `spec.weighted.services`".to_owned()
                 } else if let Some(near) = closest(name, written.clone().filter(|other| *other != name)) {
-                    format!("is `{near}` meant to be `{name}`?")
+                    format!("the route has `{near}`: correct whichever name is misspelt")
                 } else {
                     format!("add it with `weight: {weight}`")
                 };

@@ -30,10 +30,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for field in rollout.managed_services() {
         let Some(service) = cx.named_by(Kind::SERVICE, field) else { continue };
         for target in service.at("spec.ports").items().map(|port| port.get("targetPort")) {
-            if target
-                .rendered()
-                .is_some_and(|wanted| !wanted.is_empty() && !known.contains(wanted))
-            {
+            if target.rendered().is_some_and(|wanted| !wanted.is_empty() && !known.contains(wanted)) {
                 cx.report(
                     field,
                     format!("{service} targets port `{target}`, which no container names, so that port has no endpoints"),

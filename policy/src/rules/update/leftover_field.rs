@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 
 use super::pending::MOST_FINDINGS;
 use super::prelude::*;
-use crate::model::gateway::GATEWAY;
 use crate::apply::field_set::{counterparts, item_steps};
 use crate::apply::json::is_empty;
 use crate::apply::managers::Method;
 use crate::apply::place::Place;
+use crate::model::gateway::GATEWAY;
 use crate::model::quantity::Quantity;
 use crate::wording::quoted_list;
 

@@ -22,8 +22,7 @@ versions:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else { return };
     let versions = update.next("/spec/versions").items();
-    let kept =
-        versions.iter().filter_map(|version| version["name"].as_str()).into_set();
+    let kept = versions.iter().filter_map(|version| version["name"].as_str()).into_set();
     for stored in update.live.at("status.storedVersions").items().filter_map(Node::str) {
         if !kept.contains(stored) {
             update.refuse(

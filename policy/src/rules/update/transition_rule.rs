@@ -34,7 +34,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (rule, message) in place.schema.transition_rules() {
             // A prediction has no status for a rule at the root to read.
             let is_decidable = !place.name.is_empty() || !rule.contains("status");
-            let [new, old] = sorted.get_or_insert_with(|| [new, old].map(|value| unordered(value, place.schema)));
+            let [new, old] =
+                sorted.get_or_insert_with(|| [new, old].map(|value| unordered(value, place.schema)));
             match cel::holds(rule, new, old).filter(|_| is_decidable) {
                 Some(true) => {}
                 Some(false) => {
