@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let checker = args.policy.checker(&config, Limits::default(), settings)?;
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
 
-    let (mut manifests, mut outcome) = args.input.read();
+    let (mut manifests, mut outcome) = args.input.read_or(Outcome::found_if(failing == Severity::Note));
     let mut checked = judge(&checker, &manifests, &mut live)?;
     let mut repairs = Repairs::default();
     for _ in 0..if args.fix { MOST_FIX_PASSES } else { 0 } {

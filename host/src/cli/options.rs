@@ -11,7 +11,7 @@ use super::{Outcome, output};
 use crate::check::{Checker, Judge};
 use crate::cluster::Cluster;
 use crate::config::Config;
-use crate::input::{self, Live, Manifests};
+use crate::input::{self, Input, Live, Manifests};
 
 /// The manifests to work on.
 #[derive(clap::Args)]
@@ -28,7 +28,19 @@ pub struct InputArgs {
 impl InputArgs {
     /// Reads the manifests and reports each file that is broken, which the outcome reflects.
     pub fn read(&self) -> (Manifests, Outcome) {
-        read(&self.paths)
+        self.read_or(Outcome::Clean)
+    }
+
+    /// As [`read`](Self::read). The outcome is at least `if_unchecked` when a part was skipped or
+    /// there was nothing to read.
+    pub fn read_or(&self, if_unchecked: Outcome) -> (Manifests, Outcome) {
+        let mut input = input::read(&self.paths);
+        if input.manifests.is_empty() && input.errors.is_empty() && input.notes.is_empty() {
+            input.notes.push("the input holds no Kubernetes object".to_owned());
+        }
+        let least = if input.notes.is_empty() { Outcome::Clean } else { if_unchecked };
+        let (manifests, outcome) = reported(input);
+        (manifests, outcome.max(least))
     }
 
     /// `--namespace`, or else the namespace of the kubeconfig context when a cluster is in use.
@@ -124,13 +136,12 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
 
 /// Reads saved live state. Part of it would mislead, so a broken file is an error.
 pub fn read_live(paths: &[PathBuf]) -> Result<Manifests> {
-    let (manifests, outcome) = read(paths);
+    let (manifests, outcome) = reported(input::read(paths));
     anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
     Ok(manifests)
 }
 
-fn read(paths: &[PathBuf]) -> (Manifests, Outcome) {
-    let input = input::read(paths);
+fn reported(input: Input) -> (Manifests, Outcome) {
     input.notes.iter().for_each(|note| output::note(note));
     (input.manifests, output::failures(&input.errors))
 }

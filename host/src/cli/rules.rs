@@ -36,7 +36,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct ExplainArgs {
-    /// A rule id, such as reference/not-found
+    /// A rule id, such as reference/not-found, or a family to list, such as istio
     rule: String,
 
     #[command(flatten)]
@@ -58,6 +58,11 @@ pub fn list(args: ListArgs) -> Result<Outcome> {
 
 pub fn explain(args: ExplainArgs) -> Result<Outcome> {
     let rules = load(&args.policy)?;
+    let family = format!("{}/", args.rule.trim_end_matches(['/', '*']));
+    let members: Vec<_> = rules.iter().filter(|rule| rule.id.starts_with(&family)).cloned().collect();
+    if !members.is_empty() {
+        return output::styled(&table(&members)?).map(|()| Outcome::Clean);
+    }
     let Some(rule) = rules.iter().find(|rule| rule.id == args.rule) else {
         bail!(unknown_rule(&args.rule, &rules.into_iter().map(|rule| rule.id).collect::<Vec<_>>()));
     };

@@ -87,3 +87,12 @@ fn an_annotation_with_a_reason_ignores_one_rule_on_one_object() {
     assert_eq!(annotated(&format!("{WEIGHT_RULE}: our fork allows it")), 1);
     assert_eq!(annotated(WEIGHT_RULE), 2);
 }
+
+#[test]
+fn explain_lists_a_family() {
+    for family in ["istio", "istio/*"] {
+        let run = Sandbox::with(&[]).run(&format!("explain {family}"));
+        assert!(run.stdout.contains("istio/unrelated-route"), "{run:#?}");
+        assert!(run.stdout.lines().all(|line| line.starts_with("istio/")), "{run:#?}");
+    }
+}

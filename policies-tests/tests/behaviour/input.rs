@@ -121,6 +121,7 @@ fn broken_input_is_named_with_its_line_and_cause() {
         (b"a: 1\r---\rb: 2\r", "bare CR"),
         (b"replicaCount: 2\n", "app.yaml:1:1: not a Kubernetes object"),
         (b"apiVersion: v1\n", "it has no `kind`"),
+        (b"apiVersion:\xc2\xa0v1\nkind: A\n", "a no-break space"),
         (b"apiVersion: v1\nkind: List\nitems:\n  kind: A\n", "app.yaml:4:3: `items` is not a list"),
         (b"apiVersion: v1\nkind: A\nmetadata:\n  namespace: 2024\n", ":4:14: `metadata.namespace` is not a"),
         (b"apiVersion: v1\nkind: A\nmetadata: {name: no}\n", "`metadata.name` is not a string; quote it"),

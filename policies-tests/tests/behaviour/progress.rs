@@ -106,6 +106,11 @@ fn a_bad_line_is_named() {
     for (bad, cause) in [
         (r#"{"time": "#.to_owned(), "column 9: EOF while parsing"),
         (r#"{"time": "2026-03-02T09:00:00Z"}"#.to_owned(), "missing field `object`"),
+        ("# a comment".to_owned(), "each line must be one JSON object"),
+        (
+            sound.replace(r#""spec":{"#, r#""spec":{"minReadySeconds":"5","#),
+            "`minReadySeconds` must be a whole",
+        ),
         ("7".to_owned(), "expected a line like"),
         (line("09:00", deployment("web", 0)), "`09:00` is not a time"),
         (line("2026-03-02T09:00:00Z", json!(null)), "expected a Kubernetes object"),

@@ -30,6 +30,15 @@ fn without_the_programs_the_folders_are_skipped_with_the_pipe_to_use() {
 }
 
 #[test]
+fn what_was_skipped_or_empty_fails_a_check_that_fails_on_notes() {
+    for (path, note) in [(".", "skipped prod"), ("-", "holds no Kubernetes object")] {
+        let check = |flags| run(repository().command(&format!("check {path} {flags}")).env("PATH", ""), "");
+        let (lenient, strict) = (check("--fail-on warning"), check("--fail-on note"));
+        assert!((lenient.code, strict.code) == (0, 1) && lenient.stderr.contains(note), "{lenient:#?}");
+    }
+}
+
+#[test]
 fn a_patch_is_never_judged_whole() {
     for path in ["prod/patches", "prod/patches/size.yaml"] {
         let run = repository().run(&format!("check {path} --format json"));

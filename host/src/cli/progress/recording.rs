@@ -77,11 +77,9 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
 fn read_line(policy: &Policy, line: &str) -> Result<(Timestamp, Vec<Sighting>)> {
     let Line { time, object, deleted } = serde_json::from_str(line).map_err(|error| {
         let cause = error.to_string();
-        anyhow!(
-            "column {}: {}",
-            error.column(),
-            cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause)
-        )
+        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+        let rule = if error.is_data() { "" } else { "; each line must be one JSON object" };
+        anyhow!("column {}: {cause}{rule}", error.column())
     })?;
     let Ok(time) = time.parse() else {
         bail!("`{time}` is not a time like `2026-03-02T09:00:00Z`");

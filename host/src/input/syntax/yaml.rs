@@ -75,6 +75,10 @@ fn explain(error: &ScanError, text: &str, offset: usize) -> SyntaxError {
     } else if line.trim_start_matches(' ').starts_with('\t') {
         // The parser's own words for this do not always mention the tab.
         SyntaxError::new(offset, "invalid YAML: this line is indented with a tab; use spaces")
+    } else if text[..offset].rsplit('\n').take(2).any(|line| line.contains('\u{a0}')) {
+        // Text copied from a web page has them, and they cannot be seen.
+        let hint = "this line or the last has a no-break space, which is no space to YAML";
+        SyntaxError::new(offset, format!("invalid YAML: {}; {hint}", error.info()))
     } else {
         SyntaxError::new(offset, format!("invalid YAML: {}", error.info()))
     }
