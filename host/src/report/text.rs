@@ -19,11 +19,14 @@ const LONGEST_LINE_BYTES: usize = 4096;
 
 pub fn text(diagnostics: &[Diagnostic], objects: usize, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    let findings: String =
-        diagnostics.par_iter().map(|found| renderer.render(&[group(found)]) + "\n\n").collect();
-    // The renderer replaces every other control character in a snippet.
-    let findings = findings.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
-    without_log_commands(&findings) + &summary(diagnostics, objects)
+    let render = |found| {
+        // The renderer replaces every other control character in a snippet.
+        let text = renderer.render(&[group(found)]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
+        without_log_commands(&(text + "\n\n")).into_boxed_str()
+    };
+    let mut parts: Vec<_> = diagnostics.par_iter().map(render).collect();
+    parts.push(summary(diagnostics, objects).into());
+    parts.concat()
 }
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
