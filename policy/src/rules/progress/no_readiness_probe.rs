@@ -1,6 +1,6 @@
 use crate::model::analysis::Call;
 use crate::rules::prelude::*;
-use crate::rules::rollout::shared::containers;
+use crate::rules::rollout::shared::{containers, gating_probes};
 
 pub(super) const RULE: Rule = Rule {
     id: "progress/no-readiness-probe",
@@ -25,9 +25,7 @@ readinessProbe:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let rollout = Rollout(subject);
     let Some(template) = cx.pod_template(rollout) else { return };
-    let is_probed =
-        |container: Node| container.get("readinessProbe").exists() || container.get("startupProbe").exists();
-    if containers(template).any(is_probed)
+    if containers(template).flat_map(gating_probes).any(Node::exists)
         || !template.at("spec.readinessGates").is_empty()
         || has_other_gate(rollout)
     {
