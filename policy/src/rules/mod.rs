@@ -1,24 +1,7 @@
 //! The rules, one to a file, in a folder for each family.
 
-/// Declares a family: a quick test for subjects that it could find anything in, then a line for each
-/// module that holds a `RULE`.
-macro_rules! family {
-    (concerns: $concerns:expr; $($rule:ident),* $(,)?) => {
-        $(mod $rule;)*
-        pub(super) const FAMILY: super::Family = super::Family {
-            rules: &[$(&$rule::RULE),*],
-            // Each call is written out: in a new sandbox, the first call through a pointer is slow.
-            run: |subject, cx| {
-                let concerns: fn(crate::model::Object, &super::Context) -> bool = $concerns;
-                if concerns(subject, cx) {
-                    $(if cx.start(&$rule::RULE) { ($rule::RULE.check)(subject, cx) })*
-                }
-            },
-        };
-    };
-}
-
 mod context;
+mod family;
 mod report;
 mod rule;
 
@@ -46,7 +29,7 @@ mod update;
 mod weight;
 
 pub(crate) use context::Context;
-use rule::Family;
+use family::Family;
 pub(crate) use rule::Rule;
 
 /// What nearly every rule imports.

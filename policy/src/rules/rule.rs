@@ -4,12 +4,6 @@ use super::Context;
 use crate::api::validate::{self, Severity};
 use crate::model::{Kind, Object};
 
-/// The rules about one router or topic.
-pub(super) struct Family {
-    pub rules: &'static [&'static Rule],
-    pub run: for<'a> fn(Object<'a>, &mut Context<'a>),
-}
-
 /// One kind of fault: how to find it, and the text that `rollguard explain` and the docs show.
 pub(crate) struct Rule {
     /// `family/name`. Users store ids in their config, so one never changes.

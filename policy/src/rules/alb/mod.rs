@@ -1,14 +1,30 @@
 //! A Rollout's ALB Ingresses.
 
+mod action_not_routed;
+mod action_not_used;
+mod ingress_not_listed;
+mod instance_targets;
+mod invalid_settings;
+mod managed_route_deleted;
+mod unreadable_ingress;
+
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::routers::Router;
 
-family! {
-    concerns: |subject, _| Router::Alb.is_used_by(subject);
-    action_not_routed,
-    action_not_used,
-    ingress_not_listed,
-    instance_targets,
-    invalid_settings,
-    managed_route_deleted,
-    unreadable_ingress,
+pub(super) const FAMILY: Family = register!(
+    concerns,
+    [
+        action_not_routed,
+        action_not_used,
+        ingress_not_listed,
+        instance_targets,
+        invalid_settings,
+        managed_route_deleted,
+        unreadable_ingress
+    ]
+);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    Router::Alb.is_used_by(subject)
 }

@@ -1,23 +1,40 @@
 //! Pods that do not match their traffic, found by running the steps through the traffic engine.
 
+mod canary_overloaded;
+mod canary_without_pods;
+mod controller_weight_out_of_range;
+mod experiment_exceeds_total;
+mod experiment_overloaded;
+mod nginx_stable_without_pods;
+mod route_before_pods;
+mod stable_without_pods;
+mod threshold_unreachable;
+mod weight_goes_back;
+
+use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::Kind;
 use crate::traffic::number::bounded;
 use crate::traffic::size::Autoscaled;
 use crate::traffic::strategy::Strategy;
 
-family! {
-    concerns: |subject, _| subject.is(Kind::ROLLOUT);
-    canary_overloaded,
-    canary_without_pods,
-    controller_weight_out_of_range,
-    experiment_exceeds_total,
-    experiment_overloaded,
-    nginx_stable_without_pods,
-    route_before_pods,
-    stable_without_pods,
-    threshold_unreachable,
-    weight_goes_back,
+pub(super) const FAMILY: Family = register!(
+    concerns,
+    [
+        canary_overloaded,
+        canary_without_pods,
+        controller_weight_out_of_range,
+        experiment_exceeds_total,
+        experiment_overloaded,
+        nginx_stable_without_pods,
+        route_before_pods,
+        stable_without_pods,
+        threshold_unreachable,
+        weight_goes_back
+    ]
+);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    subject.is(Kind::ROLLOUT)
 }
 
 fn autoscaler<'a>(canary: Canary<'a>, cx: &Context<'a>) -> Option<Autoscaled<'a>> {

@@ -2,22 +2,36 @@
 
 mod self_heal;
 
-family! {
-    concerns: |subject, _| subject.is(Kind::ROLLOUT) || subject.is(Kind::DEPLOYMENT);
-    autoscaler_without_requests,
-    autoscaler_wrong_target,
-    overlapping_selectors,
-    self_heal_replicas,
-    self_heal_routing,
-    several_autoscalers,
-    shared_route,
-    workload_ref_runs_pods,
-}
+mod autoscaler_without_requests;
+mod autoscaler_wrong_target;
+mod overlapping_selectors;
+mod self_heal_replicas;
+mod self_heal_routing;
+mod several_autoscalers;
+mod shared_route;
+mod workload_ref_runs_pods;
 
-use super::Context;
-use crate::model::Kind;
-use crate::model::Object;
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::autoscaler::Autoscaler;
+
+pub(super) const FAMILY: Family = register!(
+    concerns,
+    [
+        autoscaler_without_requests,
+        autoscaler_wrong_target,
+        overlapping_selectors,
+        self_heal_replicas,
+        self_heal_routing,
+        several_autoscalers,
+        shared_route,
+        workload_ref_runs_pods
+    ]
+);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    subject.is(Kind::ROLLOUT) || subject.is(Kind::DEPLOYMENT)
+}
 
 impl<'a> Context<'a> {
     /// Every related autoscaler, but for those that KEDA runs on behalf of another.

@@ -1,13 +1,28 @@
 //! Experiments, as objects and as canary steps.
 
+mod duration_misfits_analysis;
+mod invalid_analysis;
+mod invalid_duration;
+mod invalid_template;
+mod never_ends;
+mod service_without_ports;
+
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::analysis::Experiment;
 
-family! {
-    concerns: |subject, _| Experiment::all(subject).next().is_some();
-    duration_misfits_analysis,
-    invalid_analysis,
-    invalid_duration,
-    invalid_template,
-    never_ends,
-    service_without_ports,
+pub(super) const FAMILY: Family = register!(
+    concerns,
+    [
+        duration_misfits_analysis,
+        invalid_analysis,
+        invalid_duration,
+        invalid_template,
+        never_ends,
+        service_without_ports
+    ]
+);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    Experiment::all(subject).next().is_some()
 }

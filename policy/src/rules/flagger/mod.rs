@@ -1,32 +1,57 @@
 //! Flagger's Canaries and MetricTemplates.
 
-family! {
-    concerns: |subject, _| subject.kind().group == Kind::FLAGGER_CANARY.group;
-    analysis_cannot_fail,
-    autoscaler_not_copied,
-    deadline_too_short,
-    invalid_canary,
-    invalid_duration,
-    invalid_metric_template,
-    invalid_threshold,
-    invalid_weights,
-    metric_without_query,
-    missing_query_input,
-    provider_not_wired,
-    service_selects_target,
-    shared_target,
-    template_in_other_namespace,
-    unknown_field,
-    unknown_kind,
-    unsupported_by_provider,
-    unsupported_selector,
-    wrong_target_port,
-}
+mod analysis_cannot_fail;
+mod autoscaler_not_copied;
+mod deadline_too_short;
+mod invalid_canary;
+mod invalid_duration;
+mod invalid_metric_template;
+mod invalid_threshold;
+mod invalid_weights;
+mod metric_without_query;
+mod missing_query_input;
+mod provider_not_wired;
+mod service_selects_target;
+mod shared_target;
+mod template_in_other_namespace;
+mod unknown_field;
+mod unknown_kind;
+mod unsupported_by_provider;
+mod unsupported_selector;
+mod wrong_target_port;
 
-use super::Context;
-use crate::model::Kind;
-use crate::model::Object;
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::flagger::FlaggerCanary;
+
+pub(super) const FAMILY: Family = register!(
+    concerns,
+    [
+        analysis_cannot_fail,
+        autoscaler_not_copied,
+        deadline_too_short,
+        invalid_canary,
+        invalid_duration,
+        invalid_metric_template,
+        invalid_threshold,
+        invalid_weights,
+        metric_without_query,
+        missing_query_input,
+        provider_not_wired,
+        service_selects_target,
+        shared_target,
+        template_in_other_namespace,
+        unknown_field,
+        unknown_kind,
+        unsupported_by_provider,
+        unsupported_selector,
+        wrong_target_port
+    ]
+);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    subject.kind().group == Kind::FLAGGER_CANARY.group
+}
 
 /// The Deployment or DaemonSet that a Canary releases, if it was given.
 fn target_of<'a>(canary: FlaggerCanary<'a>, cx: &Context<'a>) -> Option<Object<'a>> {

@@ -1,10 +1,14 @@
 //! The annotation that switches a rule off for one object.
 
-use crate::model::Object;
+mod invalid_annotation;
 
-family! {
-    concerns: |_, _| true;
-    invalid_annotation,
+use super::family::{Family, register};
+use super::prelude::*;
+
+pub(super) const FAMILY: Family = register!(concerns, [invalid_annotation]);
+
+fn concerns(_: Object, _: &Context) -> bool {
+    true
 }
 
 /// Its value has a `rule-id: reason` line for each rule.

@@ -1,6 +1,12 @@
 //! Objects that a subject names and that were not given.
 
-family! {
-    concerns: |_, _| true;
-    not_found,
+mod not_found;
+
+use super::family::{Family, register};
+use super::prelude::*;
+
+pub(super) const FAMILY: Family = register!(concerns, [not_found]);
+
+fn concerns(_: Object, _: &Context) -> bool {
+    true
 }

@@ -1,9 +1,14 @@
 //! A Rollout's TrafficSplit.
 
+mod competing_split;
+mod split_not_owned;
+
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::routers::Router;
 
-family! {
-    concerns: |subject, _| Router::Smi.is_used_by(subject);
-    competing_split,
-    split_not_owned,
+pub(super) const FAMILY: Family = register!(concerns, [competing_split, split_not_owned]);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    Router::Smi.is_used_by(subject)
 }

@@ -1,9 +1,14 @@
 //! A Rollout's TraefikService. Its backends are judged by the `routing/` rules.
 
+mod api_group;
+mod invalid_settings;
+
+use super::family::{Family, register};
+use super::prelude::*;
 use crate::model::routers::Router;
 
-family! {
-    concerns: |subject, _| Router::Traefik.is_used_by(subject);
-    api_group,
-    invalid_settings,
+pub(super) const FAMILY: Family = register!(concerns, [api_group, invalid_settings]);
+
+fn concerns(subject: Object, _: &Context) -> bool {
+    Router::Traefik.is_used_by(subject)
 }
