@@ -1,6 +1,6 @@
 //! All of rollguard's judgement, as pure functions over JSON text.
 //!
-//! Each public module implements the WIT interface of the same name, with the types in [`api`].
+//! A public module that has the name of a WIT interface implements it, with the types in [`api`].
 
 #![allow(clippy::result_large_err, reason = "the error is a WIT record, which cannot hold a box")]
 
@@ -9,6 +9,7 @@ pub mod apply;
 pub mod json;
 pub mod model;
 pub mod progress;
+pub mod releases;
 pub mod traffic;
 pub mod validate;
 

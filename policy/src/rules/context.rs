@@ -11,7 +11,8 @@ use crate::api::validate::Finding;
 use crate::apply::prediction::Prediction;
 use crate::model::rollout::Rollout;
 use crate::model::{Document, Kind, Namespace, Node, Object};
-use crate::settings::{ArgoVersion, Settings};
+use crate::releases::{ArgoVersion, Behaviour};
+use crate::settings::Settings;
 
 /// The objects of one `check` call and the findings so far.
 pub(crate) struct Context<'a> {
@@ -131,13 +132,19 @@ impl<'a> Context<'a> {
         .present()
     }
 
-    /// Whether Argo Rollouts is the controller, at this release or a later one.
-    pub fn argo_since(&self, major: u32, minor: u32) -> bool {
-        self.settings.argo.is_some_and(|version| version >= ArgoVersion(major, minor))
+    /// Whether Argo Rollouts is the controller, at a release that behaves so.
+    pub fn argo_has(&self, behaviour: Behaviour) -> bool {
+        self.settings.argo.is_some_and(|release| behaviour.is_in(release))
     }
 
-    /// Whether Argo Rollouts is the controller, at a release before this one.
-    pub fn argo_before(&self, major: u32, minor: u32) -> bool {
-        self.settings.argo.is_some_and(|version| version < ArgoVersion(major, minor))
+    /// Whether Argo Rollouts is the controller, at a release that does not behave so. Under another
+    /// controller both this and [`Self::argo_has`] are false.
+    pub fn argo_lacks(&self, behaviour: Behaviour) -> bool {
+        self.settings.argo.is_some_and(|release| !behaviour.is_in(release))
+    }
+
+    /// Whether Argo Rollouts is the controller, at a release with no field that the schema lacks.
+    pub fn knows_every_field(&self) -> bool {
+        self.settings.argo.is_some_and(|release| release <= ArgoVersion::NEWEST)
     }
 }

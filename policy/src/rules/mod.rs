@@ -39,6 +39,7 @@ mod prelude {
     pub(super) use crate::collect::Collect;
     pub(super) use crate::model::rollout::{Canary, Rollout};
     pub(super) use crate::model::{Kind, Namespace, Node, Object};
+    pub(super) use crate::releases::Behaviour;
 }
 
 const FAMILIES: &[Family] = &[

@@ -25,9 +25,11 @@ rules:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_since(1, 2)) else { return };
+    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_has(Behaviour::AlbPanicsWithoutService)) else {
+        return;
+    };
     let Some(action) = Alb::of(canary).and_then(|alb| alb.action().text()) else { return };
-    let reads_all = managed_routes(canary).next().is_some() && cx.argo_since(1, 4);
+    let reads_all = managed_routes(canary).next().is_some() && cx.argo_has(Behaviour::AlbReadsEveryPath);
     for (field, ingress) in cx.ingresses_of(Router::Alb, canary) {
         let read =
             ingress.backends().take_while(|backend| reads_all || backend.service().text() != Some(action));

@@ -47,9 +47,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let field = source.at("fieldRef.fieldPath");
         match field.rendered() {
             Some(path) if path.starts_with("metadata") => check_metadata_path(field, path, cx),
-            Some(path) if cx.argo_before(1, 2) => {
+            Some(path) if cx.argo_lacks(Behaviour::FieldRefBeyondMetadata) => {
                 let message = format!(
-                    "before 1.2, Argo Rollouts can read only `metadata` and not `{path}`, {CANNOT_START}"
+                    "before {}, Argo Rollouts can read only `metadata` and not `{path}`, {CANNOT_START}",
+                    Behaviour::FieldRefBeyondMetadata.since()
                 );
                 cx.report(field, message, "pass a `value`, or upgrade");
             }

@@ -76,10 +76,13 @@ fn check_limits<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Contex
         faults.add(metric.node.get(key), format!("metric `{}` {fault}, {ERRORS}", metric.name()), help);
     };
     let (failures, successes) = (metric.number("failureLimit"), metric.number("consecutiveSuccessLimit"));
-    if failures == Some(-1) && cx.argo_before(1, 8) {
+    if failures == Some(-1) && cx.argo_lacks(Behaviour::FailureLimitOff) {
         add(
             "failureLimit",
-            "switches `failureLimit` off, which needs Argo Rollouts 1.8".into(),
+            format!(
+                "switches `failureLimit` off, which needs Argo Rollouts {}",
+                Behaviour::FailureLimitOff.since()
+            ),
             "use 0 or more".into(),
         );
     } else if failures == Some(-1) && successes == Some(0) {

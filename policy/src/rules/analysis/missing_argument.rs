@@ -48,7 +48,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn check_run(run: &Run, cx: &mut Context) {
     let call = run.call;
     // Argo wants each template of a background analysis to be satisfied without the others.
-    let shares_defaults = call.role != Role::Background || !cx.argo_since(1, 0);
+    let shares_defaults =
+        call.role != Role::Background || !cx.argo_has(Behaviour::BackgroundTemplatesStandAlone);
     if shares_defaults && !run.complete || has_slip(call.node, "args") {
         return;
     }

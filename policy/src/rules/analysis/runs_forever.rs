@@ -42,7 +42,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                         "give the metric a `count`, or use the template as a background analysis",
                     )
                     .related(node.get("interval"), "repeats with no `count`");
-                } else if is_rejected && cx.argo_since(1, 0) {
+                } else if is_rejected && cx.argo_has(Behaviour::CountFromDefaults) {
                     cx.report(
                         *via,
                         format!("Argo Rollouts takes metric `{name}` of {template} for endless, whatever is passed, {REJECTED}"),

@@ -35,7 +35,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (via, template) in &run.templates {
             let own = declared(template.at("spec.args").items());
             let (known, effect) = match run.call.role {
-                Role::Gate if cx.argo_since(1, 0) => (&own, run.call.refusal()),
+                Role::Gate if cx.argo_has(Behaviour::GateTemplatesStandAlone) => (&own, run.call.refusal()),
                 _ if run.complete => (&shared, "so the run ends in an error"),
                 _ => continue,
             };

@@ -27,7 +27,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let strategy = match canary.traffic_routing() {
         Some(_) if has_step(canary, "setCanaryScale") => at_any_size(canary, cx),
-        None if canary.0.get("maxSurge").exists() && cx.argo_since(1, 2) => sized(canary, cx),
+        None if canary.0.get("maxSurge").exists() && cx.argo_has(Behaviour::RoundsWithinSurge) => {
+            sized(canary, cx)
+        }
         _ => None,
     };
     let Some(strategy) = strategy else { return };

@@ -28,7 +28,9 @@ trafficRouting: {maxTrafficWeight: 10000}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_since(1, 1)) else { return };
+    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_has(Behaviour::DynamicStableScale)) else {
+        return;
+    };
     let dynamic = canary.0.get("dynamicStableScale");
     if !dynamic.is_true() {
         return;
@@ -36,16 +38,18 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(strategy) = at_any_size(canary, cx).filter(|strategy| strategy.routed) else { return };
     let autoscaled = autoscaler(canary, cx).filter(|range| range.most > range.least);
 
-    if cx.argo_before(1, 7) {
+    if cx.argo_lacks(Behaviour::AbortWeightNotNegative) {
         cx.report(
             dynamic,
             "an abort just after a scale-down will give the canary a negative weight: five stable pods for four replicas make -25",
-            "upgrade Argo Rollouts to 1.7 or later, or turn off `dynamicStableScale`",
+            format!("upgrade Argo Rollouts to {} or later, or turn off `dynamicStableScale`", Behaviour::AbortWeightNotNegative.since()),
         );
     }
 
     let most = autoscaled.map_or(0, |range| range.most).max(strategy.replicas);
-    if cx.argo_since(1, 7) && u64::from(strategy.total.get()) * u64::from(most) > LARGEST.into() {
+    if cx.argo_has(Behaviour::WeightOverflows)
+        && u64::from(strategy.total.get()) * u64::from(most) > LARGEST.into()
+    {
         cx.report(
             canary.0.at("trafficRouting.maxTrafficWeight"),
             format!(
@@ -60,7 +64,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let is_sized =
         subject.at("spec.replicas").int().is_some_and(|replicas| replicas > 0) || autoscaled.is_some();
     let surplus = rehearse(&strategy).into_iter().find(|moment| moment.pods.canary > strategy.replicas);
-    if let Some(moment) = surplus.filter(|_| is_sized && cx.argo_since(1, 2)) {
+    if let Some(moment) = surplus.filter(|_| is_sized && cx.argo_has(Behaviour::PromotionWeightFromPods)) {
         let weight =
             u64::from(strategy.total.get()) * u64::from(moment.pods.canary) / u64::from(strategy.replicas);
         let by_floor = canary.0.get("minPodsPerReplicaSet");
@@ -80,7 +84,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             "keep the canary within `replicas`, or turn off `dynamicStableScale`",
         )
         .related(dynamic, "makes the weight follow the pods");
-    } else if let Some(range) = autoscaled.filter(|_| cx.argo_since(1, 2)) {
+    } else if let Some(range) = autoscaled.filter(|_| cx.argo_has(Behaviour::PromotionWeightFromPods)) {
         cx.report(
             dynamic,
             format!(

@@ -40,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let name = route.get("name").str().unwrap_or_default();
             if !adds_route(route) {
                 in_place.remove(name);
-            } else if has_pods || !cx.argo_since(1, 8) {
+            } else if has_pods || !cx.argo_has(Behaviour::RemovesRoutesWithoutPods) {
                 in_place.insert(name, route);
             } else {
                 cx.report(

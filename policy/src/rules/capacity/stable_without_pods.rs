@@ -26,7 +26,9 @@ steps:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject).filter(|canary| canary.0.get("maxSurge").exists()) else { return };
-    let Some(strategy) = sized(canary, cx).filter(|strategy| !strategy.routed && cx.argo_since(1, 2)) else {
+    let Some(strategy) =
+        sized(canary, cx).filter(|strategy| !strategy.routed && cx.argo_has(Behaviour::RoundsWithinSurge))
+    else {
         return;
     };
     let mut moments = rehearse(&strategy).into_iter();

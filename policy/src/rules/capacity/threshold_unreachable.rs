@@ -26,7 +26,10 @@ steps:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_since(1, 9)) else { return };
+    let Some(canary) = Canary::of(subject).filter(|_| cx.argo_has(Behaviour::ReplicaProgressThreshold))
+    else {
+        return;
+    };
     let Some(threshold) = canary.0.get("replicaProgressThreshold").present() else { return };
     let Some(strategy) = sized(canary, cx) else { return };
     let Some(stuck) = rehearse(&strategy).into_iter().find(|moment| strategy.never_completes(moment)) else {

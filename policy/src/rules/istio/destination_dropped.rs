@@ -34,7 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let is_extra = |backend: &&Backend| match backend.role {
         // With subsets, a destination to the stable or canary Service is weighted as that side.
         Role::Other => view.istio.services.role_of(Host::first_label(backend.name)).is_none(),
-        Role::Additional => cx.argo_before(1, 9),
+        Role::Additional => cx.argo_lacks(Behaviour::IstioAdditionalSubsets),
         _ => false,
     };
     let mut extras = Vec::new();
@@ -45,13 +45,16 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
     for (field, route, extra) in extras {
         let outcome = match extra.weight().int() {
-            _ if cx.argo_before(1, 2) => "reject the Rollout".to_owned(),
+            _ if cx.argo_lacks(Behaviour::IstioDropsDestinations) => "reject the Rollout".to_owned(),
             Some(weight @ 1..) => format!("delete it from {route}, with its weight of {weight}"),
             _ => continue,
         };
         let help = match extra.node.at("destination.subset").text().filter(|_| view.istio.subsets.is_some()) {
             Some(_) if extra.role == Role::Additional => {
-                "`additionalSubsetNames` needs Argo Rollouts 1.9".to_owned()
+                format!(
+                    "`additionalSubsetNames` needs Argo Rollouts {}",
+                    Behaviour::IstioAdditionalSubsets.since()
+                )
             }
             Some(subset) => {
                 format!("give it a route of its own, or list `{subset}` in `additionalSubsetNames`")

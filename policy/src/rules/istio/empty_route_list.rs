@@ -1,4 +1,4 @@
-use super::view::{View, known_since};
+use super::view::{View, reading_of};
 use crate::model::routers::istio::Protocol;
 use crate::rules::prelude::*;
 
@@ -30,7 +30,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for protocol in [Protocol::Tls, Protocol::Tcp] {
             let list = service.object.spec().get(protocol.key());
             let reads_first = view.istio.selectors(service.object, protocol).is_empty();
-            if list.is_list() && list.is_empty() && reads_first && cx.argo_since(1, known_since(protocol)) {
+            if list.is_list() && list.is_empty() && reads_first && cx.argo_has(reading_of(protocol)) {
                 cx.report(
                     list,
                     format!("Argo Rollouts will panic on this empty `{protocol}` list, so the Rollout will never advance"),

@@ -29,7 +29,9 @@ http:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_since(1, 3)) else { return };
+    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioReordersRoutes)) else {
+        return;
+    };
     let mut managed = BTreeSet::new();
     for field in managed_routes(view.istio.canary) {
         if field.text().is_some_and(|name| !managed.insert(name)) {

@@ -1,4 +1,4 @@
-use super::view::{View, skips_named_route};
+use super::view::View;
 use crate::model::routers::istio::Protocol;
 use crate::model::routers::{adds_route, route_steps};
 use crate::rules::prelude::*;
@@ -53,10 +53,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 && let Some(name) = route.name().filter(|_| protocol == Protocol::Http)
             {
                 let when = match adding_step {
-                    _ if skips_named_route(cx) => {
+                    _ if cx.argo_has(Behaviour::IstioSkipsNamedRoute) => {
                         "this release of Argo Rollouts will never change its weights"
                     }
-                    Some(_) if cx.argo_since(1, 3) => {
+                    Some(_) if cx.argo_has(Behaviour::IstioReordersRoutes) => {
                         "its weights will freeze once a step adds a route beside it"
                     }
                     _ => continue,

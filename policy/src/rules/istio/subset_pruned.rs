@@ -33,7 +33,9 @@ spec:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_since(1, 2)) else { return };
+    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioPrunesSubsets)) else {
+        return;
+    };
     let Some((rule, sides)) = view.destination_rule.zip(view.istio.subsets) else { return };
     let host = Host::first_label(rule.at("spec.host"));
     let services = cx.related(Kind::VIRTUAL_SERVICE);

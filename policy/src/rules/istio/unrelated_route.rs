@@ -1,4 +1,4 @@
-use super::view::{View, known_since, skips_named_route};
+use super::view::{View, reading_of};
 use crate::model::routers::istio::Protocol;
 use crate::rules::prelude::*;
 
@@ -46,8 +46,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let candidates = view.candidates(service, protocol, cx);
             let Some(first) = candidates.first() else { continue };
             let is_alone = candidates.len() == 1;
-            let is_skipped =
-                protocol == Protocol::Http && is_alone && first.name().is_some() && skips_named_route(cx);
+            let is_skipped = protocol == Protocol::Http
+                && is_alone
+                && first.name().is_some()
+                && cx.argo_has(Behaviour::IstioSkipsNamedRoute);
             if is_skipped || candidates.iter().any(|route| route.is_owned()) {
                 continue;
             }
@@ -63,9 +65,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 Protocol::Tls => ("an SNI host", "that host"),
                 Protocol::Tcp => ("a port", "that port"),
             };
-            let since = match known_since(protocol) {
-                0 => String::new(),
-                minor => format!(" (since v1.{minor}.0)"),
+            let since = match protocol {
+                Protocol::Http => String::new(),
+                _ => format!(" (since v{}.0)", reading_of(protocol).since()),
             };
             cx.report(
                 first.node,

@@ -37,26 +37,18 @@ impl<'a> View<'a> {
         protocol: Protocol,
         cx: &Context,
     ) -> Vec<&'w Route<'a>> {
-        if !cx.argo_since(1, known_since(protocol))
-            || !self.istio.selectors(service.object, protocol).is_empty()
-        {
+        if !cx.argo_has(reading_of(protocol)) || !self.istio.selectors(service.object, protocol).is_empty() {
             return Vec::new();
         }
         service.routes.iter().filter(|route| protocol.holds(route) && !self.istio.is_managed(route)).collect()
     }
 }
 
-/// The first 1.x release that looks at routes of this protocol.
-pub(super) fn known_since(protocol: Protocol) -> u32 {
+/// The behaviour by which the controller looks at routes of this protocol.
+pub(super) fn reading_of(protocol: Protocol) -> Behaviour {
     match protocol {
-        Protocol::Http => 0,
-        Protocol::Tls => 1,
-        Protocol::Tcp => 4,
+        Protocol::Http => Behaviour::IstioHttpRoutes,
+        Protocol::Tls => Behaviour::IstioTlsRoutes,
+        Protocol::Tcp => Behaviour::IstioTcpRoutes,
     }
-}
-
-/// Whether this release passes over the only http route when it has a name that is not listed.
-/// It began in 1.3.0 and was mended in 1.8.3.
-pub(super) fn skips_named_route(cx: &Context) -> bool {
-    cx.argo_since(1, 3) && cx.argo_before(1, 8)
 }

@@ -27,7 +27,7 @@ const KEY: &str = "progressDeadlineAbort";
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (spec, abort) = (subject.spec(), subject.spec().get(KEY));
     let is_off = abort.bool() == Some(false) || !abort.exists() && !has_slip(spec, KEY);
-    if !is_off || !spec.is_map() || cx.argo_before(1, 1) {
+    if !is_off || !spec.is_map() || cx.argo_lacks(Behaviour::ProgressDeadlineAbort) {
         return;
     }
     let deadline = duration::in_words(Rollout(subject).progress_deadline_seconds().max(0).unsigned_abs());

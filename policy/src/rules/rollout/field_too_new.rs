@@ -24,8 +24,8 @@ workloadRef:
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     let Some(version) = cx.settings.argo else { return };
     schema::for_each_struct(cx, |map, fields, cx| {
-        for known in fields.iter().filter(|field| field.since > 0) {
-            if cx.argo_before(1, known.since.into())
+        for known in fields {
+            if let Some(since) = known.since.filter(|since| version < *since)
                 && let Some(field) = map.get(known.name).present()
             {
                 cx.report(
@@ -35,8 +35,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                         known.name
                     ),
                     format!(
-                        "remove it, or upgrade to Argo Rollouts 1.{} and set `--argo-version` to match",
-                        known.since
+                        "remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"
                     ),
                 );
             }

@@ -50,7 +50,7 @@ fn report_empty(step: Node, cx: &mut Context) {
         return;
     }
     let is_misspelt = STEP_KINDS.iter().any(|kind| schema::has_slip(step, kind.name));
-    let may_be_newer = !cx.argo_before(1, 10) && step.fields().any(|(_, field)| field.exists());
+    let may_be_newer = !cx.knows_every_field() && step.fields().any(|(_, field)| field.exists());
     if !is_misspelt && !may_be_newer {
         let help = format!("the kinds of step are {}", quoted_list(STEP_KINDS.iter().map(|kind| kind.name)));
         cx.report(step, format!("the step has no action, {REJECTED}"), help);

@@ -47,7 +47,6 @@ fn report(key: &str, field: Node, resembled: Option<&str>, cx: &mut Context) {
         }
         return;
     }
-    let knows_release = cx.argo_before(1, 10);
     let (fault, help, severity) = match (nearest_home(key, field), resembled) {
         (Some(home), _) => (
             "does not belong here",
@@ -60,7 +59,7 @@ fn report(key: &str, field: Node, resembled: Option<&str>, cx: &mut Context) {
         (None, None) => (
             "is not a known field",
             "remove it, or set `--argo-version` if a newer Argo Rollouts has it".to_owned(),
-            if knows_release { Severity::Warning } else { Severity::Note },
+            if cx.knows_every_field() { Severity::Warning } else { Severity::Note },
         ),
     };
     let effect = if severity == Severity::Note { "so it was not checked" } else { EFFECT };

@@ -35,8 +35,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     };
     let (needer, at) = match Router::used_by(canary).find(needs_services) {
         Some(router) => (format!("the {router} router"), routing.get(router.key())),
-        None if cx.argo_before(1, 7) && !ping_pong && !subsets => {
-            ("before Argo Rollouts 1.7 any router".into(), routing)
+        None if cx.argo_lacks(Behaviour::ServicesOptional) && !ping_pong && !subsets => {
+            (format!("before Argo Rollouts {} any router", Behaviour::ServicesOptional.since()), routing)
         }
         None => return,
     };

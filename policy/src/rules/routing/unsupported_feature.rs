@@ -27,14 +27,29 @@ trafficRouting:
     check,
 };
 
-/// Keys of `trafficRouting`, each with the first 1.x release in which it supports a feature.
-type Support = &'static [(&'static str, u32)];
+/// Keys of `trafficRouting`, each with the behaviour by which it supports a feature.
+type Support = &'static [(&'static str, Behaviour)];
 
-const HEADER_ROUTE: Support = &[("istio", 3), ("alb", 4), ("apisix", 5), ("plugins", 7)];
-const MIRROR_ROUTE: Support = &[("istio", 3), ("plugins", 10)];
-const PING_PONG: Support = &[("alb", 2), ("istio", 7), ("plugins", 10)];
-const EXPERIMENT_WEIGHT: Support = &[("alb", 1), ("smi", 1), ("istio", 2), ("plugins", 8)];
-const MAX_WEIGHT: Support = &[("nginx", 7), ("plugins", 7)];
+const HEADER_ROUTE: Support = &[
+    ("istio", Behaviour::IstioHeaderRoutes),
+    ("alb", Behaviour::AlbHeaderRoutes),
+    ("apisix", Behaviour::ApisixHeaderRoutes),
+    ("plugins", Behaviour::PluginHeaderRoutes),
+];
+const MIRROR_ROUTE: Support =
+    &[("istio", Behaviour::IstioMirrorRoutes), ("plugins", Behaviour::PluginMirrorRoutes)];
+const PING_PONG: Support = &[
+    ("alb", Behaviour::AlbPingPong),
+    ("istio", Behaviour::IstioPingPong),
+    ("plugins", Behaviour::PluginPingPong),
+];
+const EXPERIMENT_WEIGHT: Support = &[
+    ("alb", Behaviour::AlbExperimentWeights),
+    ("smi", Behaviour::SmiExperimentWeights),
+    ("istio", Behaviour::IstioExperimentWeights),
+    ("plugins", Behaviour::PluginExperimentWeights),
+];
+const MAX_WEIGHT: Support = &[("nginx", Behaviour::NginxMaxWeight), ("plugins", Behaviour::PluginMaxWeight)];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
@@ -69,8 +84,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 /// Reports `at` unless one of the Rollout's routers supports it, and says whether one does.
 fn require(at: Node, feature: &str, support: Support, canary: Canary, cx: &mut Context) -> bool {
     let is_used = |key| canary.router(key).is_some_and(|router| key != "plugins" || !router.is_empty());
-    let available =
-        Vec::from_iter(support.iter().filter(|(_, since)| !cx.argo_before(1, *since)).map(|(key, _)| *key));
+    let available = Vec::from_iter(
+        support.iter().filter(|(_, behaviour)| !cx.argo_lacks(*behaviour)).map(|(key, _)| *key),
+    );
     // Another controller may support more, but none can do without a router.
     let unknown = cx.settings.argo.is_none() && canary.traffic_routing().is_some();
     if unknown || available.iter().any(|key| is_used(key)) {
@@ -81,8 +97,8 @@ fn require(at: Node, feature: &str, support: Support, canary: Canary, cx: &mut C
         None => "needs `trafficRouting`",
     };
     let help = match support.iter().find(|(key, _)| is_used(key)) {
-        Some((key, since)) => {
-            format!("remove it, or upgrade: `{key}` supports it from Argo Rollouts 1.{since}")
+        Some((key, behaviour)) => {
+            format!("remove it, or upgrade: `{key}` supports it from Argo Rollouts {}", behaviour.since())
         }
         None => format!("remove it, or use a router that supports it: {}", quoted_list(available)),
     };

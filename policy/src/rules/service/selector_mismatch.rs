@@ -37,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 .filter_map(|map| map.find(key))
                 .find(|label| label.str() == wanted.str());
             let (effect, severity) = match role_label {
-                _ if cx.argo_since(1, 4) => (REJECTED, Severity::Error),
+                _ if cx.argo_has(Behaviour::ValidatesServiceSelector) => (REJECTED, Severity::Error),
                 Some(_) => continue,
                 None => ("so it has no endpoints unless something else adds the label", Severity::Warning),
             };

@@ -21,7 +21,8 @@ args: [--traefik-api-group=traefik.io, --traefik-api-version=traefik.io/v1alpha1
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
-    let default = if cx.argo_since(1, 10) { traefik::SERVICE } else { traefik::LEGACY_SERVICE };
+    let default =
+        if cx.argo_has(Behaviour::TraefikIoGroup) { traefik::SERVICE } else { traefik::LEGACY_SERVICE };
     if let [(field, service)] = cx.objects_of(Router::Traefik, canary)[..]
         && !service.is(default)
     {

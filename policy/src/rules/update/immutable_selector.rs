@@ -51,7 +51,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 /// The rule is the CRD's, and like any transition rule it runs only if both versions have the field.
 fn is_frozen_in_rollout(update: &Update, cx: &Context) -> bool {
     let schema = update.place(SELECTOR).schema;
-    let is_installed = matches!(schema, Schema::Custom(_)) || cx.argo_since(1, 9);
+    let is_installed = matches!(schema, Schema::Custom(_)) || cx.argo_has(Behaviour::FrozenSelector);
     let in_both = !update.old(SELECTOR).is_null() && !update.next(SELECTOR).is_null();
     is_installed && in_both && !schema.transition_rules().is_empty()
 }

@@ -41,9 +41,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 Err(written) => format!("weight `{written}` is not a whole number of 0 or more"),
             };
             let help = if is_status {
-                "the controller writes this: remove `status` from a manifest, and in a cluster upgrade Argo \
-                 Rollouts, whose abort wrote such weights before 1.7"
-                    .to_owned()
+                format!(
+                    "the controller writes this: remove `status` from a manifest, and in a cluster upgrade Argo \
+                     Rollouts, whose abort wrote such weights before {}",
+                    Behaviour::AbortWeightNotNegative.since()
+                )
             } else if max == i64::from(i32::MAX) {
                 "use a whole number of 0 or more; each backend gets its share of the sum".to_owned()
             } else {

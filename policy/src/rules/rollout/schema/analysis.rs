@@ -8,11 +8,11 @@ pub const EXPERIMENT: Shape = Struct(&[
     required("templates", List(&EXPERIMENT_TEMPLATE)),
     field("duration", Text),
     field("analyses", List(&EXPERIMENT_ANALYSIS)),
-    field("analysisRunMetadata", METADATA).since(7),
-    field("dryRun", DRY_RUN).since(2),
-    field("measurementRetention", RETENTION).since(2),
+    field("analysisRunMetadata", METADATA).since(1, 7),
+    field("dryRun", DRY_RUN).since(1, 2),
+    field("measurementRetention", RETENTION).since(1, 2),
     field("progressDeadlineSeconds", Int32),
-    field("scaleDownDelaySeconds", Int32).since(1),
+    field("scaleDownDelaySeconds", Int32).since(1, 1),
     field("terminate", Bool),
 ]);
 const EXPERIMENT_TEMPLATE: Shape = Struct(&[
@@ -21,7 +21,7 @@ const EXPERIMENT_TEMPLATE: Shape = Struct(&[
     required("template", POD_TEMPLATE),
     field("minReadySeconds", Int32),
     field("replicas", Int32),
-    field("service", EXPERIMENT_SERVICE).since(1),
+    field("service", EXPERIMENT_SERVICE).since(1, 1),
 ]);
 const EXPERIMENT_ANALYSIS: Shape = Struct(&[
     required("name", Text),
@@ -34,17 +34,17 @@ const EXPERIMENT_ANALYSIS: Shape = Struct(&[
 pub const TEMPLATE: Shape = Struct(&[
     field("metrics", List(&METRIC)),
     field("args", ARGS),
-    field("dryRun", DRY_RUN).since(2),
-    field("measurementRetention", RETENTION).since(2),
-    field("templates", TEMPLATE_REFS).since(7),
+    field("dryRun", DRY_RUN).since(1, 2),
+    field("measurementRetention", RETENTION).since(1, 2),
+    field("templates", TEMPLATE_REFS).since(1, 7),
 ]);
 pub const RUN: Shape = Struct(&[
     required("metrics", List(&METRIC)),
     field("args", ARGS),
-    field("dryRun", DRY_RUN).since(2),
-    field("measurementRetention", RETENTION).since(2),
+    field("dryRun", DRY_RUN).since(1, 2),
+    field("measurementRetention", RETENTION).since(1, 2),
     field("terminate", Bool),
-    field("ttlStrategy", TTL).since(7),
+    field("ttlStrategy", TTL).since(1, 7),
 ]);
 const TTL: Shape = Struct(&[
     field("secondsAfterCompletion", Int32),
@@ -68,7 +68,7 @@ const METRIC: Shape = Struct(&[
     field("failureLimit", IntOrText),
     field("initialDelay", Text),
     field("consecutiveErrorLimit", IntOrText),
-    field("consecutiveSuccessLimit", IntOrText).since(8),
+    field("consecutiveSuccessLimit", IntOrText).since(1, 8),
     field("inconclusiveLimit", IntOrText),
 ]);
 pub const PROVIDERS: &[super::Field] = &[
@@ -76,42 +76,42 @@ pub const PROVIDERS: &[super::Field] = &[
     field("job", Struct(&[field("metadata", POD_METADATA), required("spec", Map(&Any))])),
     field("web", WEB),
     field("datadog", DATADOG),
-    field("cloudWatch", CLOUD_WATCH).since(1),
-    field("graphite", ADDRESSED_QUERY).since(1),
-    field("influxdb", Struct(&[field("profile", Text), field("query", Text)])).since(3),
+    field("cloudWatch", CLOUD_WATCH).since(1, 1),
+    field("graphite", ADDRESSED_QUERY).since(1, 1),
+    field("influxdb", Struct(&[field("profile", Text), field("query", Text)])).since(1, 3),
     field("kayenta", KAYENTA),
     field("newRelic", NEW_RELIC),
-    field("plugin", Map(&Any)).since(5),
-    field("skywalking", SKYWALKING).since(5),
+    field("plugin", Map(&Any)).since(1, 5),
+    field("skywalking", SKYWALKING).since(1, 5),
     field("wavefront", ADDRESSED_QUERY),
 ];
 const ADDRESSED_QUERY: Shape = Struct(&[field("address", Text), field("query", Text)]);
 const SKYWALKING: Shape = Struct(&[field("address", Text), field("query", Text), field("interval", Text)]);
 const NEW_RELIC: Shape =
-    Struct(&[required("query", Text), field("profile", Text), field("timeout", Int64).since(8)]);
+    Struct(&[required("query", Text), field("profile", Text), field("timeout", Int64).since(1, 8)]);
 const PROMETHEUS: Shape = Struct(&[
     field("address", Text),
     field("query", Text),
-    field("authentication", AUTHENTICATION).since(6),
-    field("headers", HEADERS).since(6),
-    field("insecure", Bool).since(6),
-    field("rangeQuery", Struct(&[field("start", Text), field("end", Text), field("step", Text)])).since(8),
-    field("timeout", Int64).since(6),
+    field("authentication", AUTHENTICATION).since(1, 6),
+    field("headers", HEADERS).since(1, 6),
+    field("insecure", Bool).since(1, 6),
+    field("rangeQuery", Struct(&[field("start", Text), field("end", Text), field("step", Text)])).since(1, 8),
+    field("timeout", Int64).since(1, 6),
 ]);
 const WEB: Shape = Struct(&[
     required("url", Name),
-    field("authentication", AUTHENTICATION).since(7),
-    field("body", Text).since(2),
+    field("authentication", AUTHENTICATION).since(1, 7),
+    field("body", Text).since(1, 2),
     field("headers", HEADERS),
     field("insecure", Bool),
-    field("jsonBody", Map(&Any)).since(4),
+    field("jsonBody", Map(&Any)).since(1, 4),
     field("jsonPath", Text),
-    field("method", Text).since(2),
+    field("method", Text).since(1, 2),
     field("timeoutSeconds", Int64),
 ]);
 const HEADERS: Shape = List(&Struct(&[required("key", Text), required("value", Text)]));
 const AUTHENTICATION: Shape = Struct(&[
-    field("oauth2", OAUTH2).since(7),
+    field("oauth2", OAUTH2).since(1, 7),
     field("sigv4", Struct(&[field("profile", Text), field("region", Text), field("roleArn", Text)])),
 ]);
 const OAUTH2: Shape = Struct(&[
@@ -121,14 +121,14 @@ const OAUTH2: Shape = Struct(&[
     field("tokenUrl", Text),
 ]);
 const DATADOG: Shape = Struct(&[
-    field("aggregator", Text).since(7),
-    field("apiVersion", Text).since(5),
-    field("formula", Text).since(7),
+    field("aggregator", Text).since(1, 7),
+    field("apiVersion", Text).since(1, 5),
+    field("formula", Text).since(1, 7),
     field("interval", Text),
-    field("queries", TEXT_MAP).since(7),
+    field("queries", TEXT_MAP).since(1, 7),
     field("query", Text),
-    field("requestTimeout", Any).since(10),
-    field("secretRef", Struct(&[field("name", Text), field("namespaced", Bool)])).since(8),
+    field("requestTimeout", Any).since(1, 10),
+    field("secretRef", Struct(&[field("name", Text), field("namespaced", Bool)])).since(1, 8),
 ]);
 
 const CLOUD_WATCH: Shape =
@@ -158,7 +158,7 @@ const KAYENTA: Shape = Struct(&[
     required("application", Text),
     required("canaryConfigName", Text),
     required("configurationAccountName", Text),
-    field("lookback", Bool).since(9),
+    field("lookback", Bool).since(1, 9),
     required("metricsAccountName", Text),
     required("scopes", List(&KAYENTA_SCOPES)),
     required("storageAccountName", Text),

@@ -27,4 +27,4 @@ pub const TEMPLATE_REFS: Shape =
 pub const FIELD_REF: Shape = Struct(&[required("fieldPath", Text)]);
 pub const DRY_RUN: Shape = List(&Struct(&[required("metricName", Text)]));
 pub const RETENTION: Shape = List(&Struct(&[required("metricName", Text), required("limit", Int32)]));
-pub const EXPERIMENT_SERVICE: Shape = Struct(&[field("name", Text).since(5)]);
+pub const EXPERIMENT_SERVICE: Shape = Struct(&[field("name", Text).since(1, 5)]);

@@ -10,6 +10,7 @@ pub(super) use rollout::STEP_KINDS;
 use std::rc::Rc;
 
 use crate::model::{Kind, Node, same};
+use crate::releases::ArgoVersion;
 use crate::rules::Context;
 use crate::wording::closest;
 
@@ -48,12 +49,12 @@ pub(in crate::rules) struct Field {
     pub name: &'static str,
     pub shape: Shape,
     pub required: bool,
-    /// The field first appeared in Argo Rollouts 1.`since`.
-    pub since: u8,
+    /// The release in which it first appeared, unless every release has it.
+    pub since: Option<ArgoVersion>,
 }
 
 const fn field(name: &'static str, shape: Shape) -> Field {
-    Field { name, shape, required: false, since: 0 }
+    Field { name, shape, required: false, since: None }
 }
 
 const fn required(name: &'static str, shape: Shape) -> Field {
@@ -61,8 +62,8 @@ const fn required(name: &'static str, shape: Shape) -> Field {
 }
 
 impl Field {
-    const fn since(self, minor: u8) -> Self {
-        Self { since: minor, ..self }
+    const fn since(self, major: u32, minor: u32) -> Self {
+        Self { since: Some(ArgoVersion(major, minor)), ..self }
     }
 }
 

@@ -9,21 +9,21 @@ pub const ROLLOUT: Shape = Struct(&[
     field("selector", SELECTOR),
     field("template", POD_TEMPLATE),
     field("strategy", Struct(&[field("canary", CANARY), field("blueGreen", BLUE_GREEN)])),
-    field("progressDeadlineAbort", Bool).since(1),
+    field("progressDeadlineAbort", Bool).since(1, 1),
     field("progressDeadlineSeconds", Int32),
     field("revisionHistoryLimit", Int32),
     field("minReadySeconds", Int32),
     field("workloadRef", WORKLOAD_REF),
-    field("analysis", RUN_HISTORY).since(1),
+    field("analysis", RUN_HISTORY).since(1, 1),
     field("paused", Bool),
     field("restartAt", Text),
-    field("rollbackWindow", Struct(&[field("revisions", Int32)])).since(4),
+    field("rollbackWindow", Struct(&[field("revisions", Int32)])).since(1, 4),
 ]);
 const WORKLOAD_REF: Shape = Struct(&[
     required("apiVersion", Name),
     required("kind", Name),
     required("name", Name),
-    field("scaleDown", Text).since(7),
+    field("scaleDown", Text).since(1, 7),
 ]);
 const RUN_HISTORY: Shape =
     Struct(&[field("successfulRunHistoryLimit", Int32), field("unsuccessfulRunHistoryLimit", Int32)]);
@@ -31,7 +31,7 @@ const RUN_HISTORY: Shape =
 const BLUE_GREEN: Shape = Struct(&[
     required("activeService", Name),
     field("previewService", Text),
-    field("abortScaleDownDelaySeconds", Int32).since(1),
+    field("abortScaleDownDelaySeconds", Int32).since(1, 1),
     field("activeMetadata", METADATA),
     field("antiAffinity", ANTI_AFFINITY),
     field("autoPromotionEnabled", Bool),
@@ -49,16 +49,17 @@ const CANARY: Shape = Struct(&[
     field("stableService", Text),
     field("canaryService", Text),
     field("trafficRouting", TRAFFIC_ROUTING),
-    field("abortScaleDownDelaySeconds", Int32).since(1),
+    field("abortScaleDownDelaySeconds", Int32).since(1, 1),
     field("analysis", Struct(ANALYSIS_FIELDS)),
     field("antiAffinity", ANTI_AFFINITY),
     field("canaryMetadata", METADATA),
-    field("dynamicStableScale", Bool).since(1),
+    field("dynamicStableScale", Bool).since(1, 1),
     field("maxSurge", IntOrText),
     field("maxUnavailable", IntOrText),
-    field("minPodsPerReplicaSet", Int32).since(4),
-    field("pingPong", Struct(&[required("pingService", Name), required("pongService", Name)])).since(2),
-    field("replicaProgressThreshold", Struct(&[required("type", Text), required("value", Int32)])).since(9),
+    field("minPodsPerReplicaSet", Int32).since(1, 4),
+    field("pingPong", Struct(&[required("pingService", Name), required("pongService", Name)])).since(1, 2),
+    field("replicaProgressThreshold", Struct(&[required("type", Text), required("value", Int32)]))
+        .since(1, 9),
     field("scaleDownDelayRevisionLimit", Int32),
     field("scaleDownDelaySeconds", Int32),
     field("stableMetadata", METADATA),
@@ -73,9 +74,9 @@ const ANALYSIS_FIELDS: &[super::Field] = &[
     field("startingStep", Int32),
     field("templates", TEMPLATE_REFS),
     field("args", ARGS),
-    field("analysisRunMetadata", METADATA).since(6),
-    field("dryRun", DRY_RUN).since(2),
-    field("measurementRetention", RETENTION).since(2),
+    field("analysisRunMetadata", METADATA).since(1, 6),
+    field("dryRun", DRY_RUN).since(1, 2),
+    field("measurementRetention", RETENTION).since(1, 2),
 ];
 const ANALYSIS: Shape = Struct(ANALYSIS_FIELDS.split_at(1).1);
 const ARGS: Shape =
@@ -88,9 +89,9 @@ pub const STEP_KINDS: &[super::Field] = &[
     field("analysis", ANALYSIS),
     field("experiment", EXPERIMENT),
     field("setCanaryScale", CANARY_SCALE),
-    field("setHeaderRoute", Struct(&[field("name", Text), field("match", List(&HEADER_MATCH))])).since(3),
-    field("setMirrorRoute", MIRROR_ROUTE).since(3),
-    field("plugin", Struct(&[required("name", Name), field("config", Map(&Any))])).since(8),
+    field("setHeaderRoute", Struct(&[field("name", Text), field("match", List(&HEADER_MATCH))])).since(1, 3),
+    field("setMirrorRoute", MIRROR_ROUTE).since(1, 3),
+    field("plugin", Struct(&[required("name", Name), field("config", Map(&Any))])).since(1, 8),
 ];
 const CANARY_SCALE: Shape =
     Struct(&[field("replicas", Int32), field("weight", Int32), field("matchTrafficWeight", Bool)]);
@@ -108,9 +109,9 @@ const EXPERIMENT: Shape = Struct(&[
     required("templates", List(&EXPERIMENT_TEMPLATE)),
     field("duration", Text),
     field("analyses", List(&EXPERIMENT_ANALYSIS)),
-    field("analysisRunMetadata", METADATA).since(7),
-    field("dryRun", DRY_RUN).since(7),
-    field("scaleDownDelaySeconds", Int32).since(9),
+    field("analysisRunMetadata", METADATA).since(1, 7),
+    field("dryRun", DRY_RUN).since(1, 7),
+    field("scaleDownDelaySeconds", Int32).since(1, 9),
 ]);
 const EXPERIMENT_TEMPLATE: Shape = Struct(&[
     required("name", Name),
@@ -118,8 +119,8 @@ const EXPERIMENT_TEMPLATE: Shape = Struct(&[
     field("metadata", METADATA),
     field("replicas", Int32),
     field("selector", SELECTOR),
-    field("service", EXPERIMENT_SERVICE).since(5),
-    field("weight", Int32).since(1),
+    field("service", EXPERIMENT_SERVICE).since(1, 5),
+    field("weight", Int32).since(1, 1),
 ]);
 const EXPERIMENT_ANALYSIS: Shape = Struct(&[
     required("name", Text),
@@ -134,47 +135,47 @@ const TRAFFIC_ROUTING: Shape = Struct(&[
     field("nginx", NGINX),
     field("alb", ALB),
     field("ambassador", Struct(&[required("mappings", TEXTS)])),
-    field("apisix", Struct(&[field("route", APISIX_ROUTE)])).since(4),
-    field("appMesh", APP_MESH).since(2),
-    field("managedRoutes", List(&NAMED)).since(3),
-    field("maxTrafficWeight", Int32).since(7),
-    field("plugins", Map(&Any)).since(5),
+    field("apisix", Struct(&[field("route", APISIX_ROUTE)])).since(1, 4),
+    field("appMesh", APP_MESH).since(1, 2),
+    field("managedRoutes", List(&NAMED)).since(1, 3),
+    field("maxTrafficWeight", Int32).since(1, 7),
+    field("plugins", Map(&Any)).since(1, 5),
     field("smi", Struct(&[field("rootService", Text), field("trafficSplitName", Text)])),
-    field("traefik", Struct(&[required("weightedTraefikServiceName", Text)])).since(3),
+    field("traefik", Struct(&[required("weightedTraefikServiceName", Text)])).since(1, 3),
 ]);
 const NAMED: Shape = Struct(&[required("name", Text)]);
 const ISTIO: Shape = Struct(&[
     field("virtualService", VIRTUAL_SERVICE),
-    field("virtualServices", List(&VIRTUAL_SERVICE)).since(1),
+    field("virtualServices", List(&VIRTUAL_SERVICE)).since(1, 1),
     field("destinationRule", DESTINATION_RULE),
 ]);
 const VIRTUAL_SERVICE: Shape = Struct(&[
     required("name", Text),
     field("routes", TEXTS),
-    field("tcpRoutes", List(&Struct(&[field("port", Int64)]))).since(4),
-    field("tlsRoutes", List(&Struct(&[field("port", Int64), field("sniHosts", TEXTS)]))).since(1),
+    field("tcpRoutes", List(&Struct(&[field("port", Int64)]))).since(1, 4),
+    field("tlsRoutes", List(&Struct(&[field("port", Int64), field("sniHosts", TEXTS)]))).since(1, 1),
 ]);
 const DESTINATION_RULE: Shape = Struct(&[
     required("name", Text),
     required("canarySubsetName", Text),
     required("stableSubsetName", Text),
-    field("additionalSubsetNames", TEXTS).since(9),
+    field("additionalSubsetNames", TEXTS).since(1, 9),
 ]);
 const NGINX: Shape = Struct(&[
     field("stableIngress", Text),
-    field("stableIngresses", TEXTS).since(5),
+    field("stableIngresses", TEXTS).since(1, 5),
     field("additionalIngressAnnotations", TEXT_MAP),
     field("annotationPrefix", Text),
-    field("canaryIngressAnnotations", TEXT_MAP).since(8),
+    field("canaryIngressAnnotations", TEXT_MAP).since(1, 8),
 ]);
 const ALB: Shape = Struct(&[
     field("ingress", Text),
-    field("ingresses", TEXTS).since(6),
+    field("ingresses", TEXTS).since(1, 6),
     required("servicePort", Int32),
     field("rootService", Text),
     field("annotationPrefix", Text),
     field("stickinessConfig", Struct(&[required("enabled", Bool), required("durationSeconds", Int64)]))
-        .since(2),
+        .since(1, 2),
 ]);
 const APISIX_ROUTE: Shape = Struct(&[required("name", Text), field("rules", TEXTS)]);
 const APP_MESH: Shape = Struct(&[
