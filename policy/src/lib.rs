@@ -17,5 +17,6 @@ mod collect;
 mod component;
 mod references;
 mod rules;
+mod schema;
 mod settings;
 mod wording;

@@ -1,9 +1,9 @@
 //! What a prediction had to assume.
 
 use super::managers::{Managers, Method};
-use super::schema::Schema;
 use crate::api::drift::Caveat;
 use crate::model::Object;
+use crate::schema::Schema;
 use crate::wording::quoted_list;
 
 pub(crate) const AMBIGUOUS_MANAGER: &str = "ambiguous-manager";

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::field_set::{item_steps, positions};
 use super::json::{Edit, keys_of_either};
 use super::place::Place;
-use super::schema::ListType;
+use crate::schema::ListType;
 
 /// A value that is added, removed or replaced.
 pub(crate) struct Difference<'a> {

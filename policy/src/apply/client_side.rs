@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::field_set::{counterparts, item_steps};
 use super::json::{Edit, keys_of_either};
-use super::schema::{ListType, Schema};
 use super::server_side::interleave;
+use crate::schema::{ListType, Schema};
 
 /// Where `kubectl apply` keeps the manifest.
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

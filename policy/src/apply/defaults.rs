@@ -273,7 +273,7 @@ mod tests {
     #[test]
     fn constants_are_sorted_json_for_structs_that_exist() {
         assert!(CONSTANTS.is_sorted_by_key(|(name, _)| name));
-        let table = include_str!("schema/built_in.tsv");
+        let table = include_str!("../schema/built_in.tsv");
         for (name, json) in CONSTANTS {
             assert!(table.lines().any(|row| row.split('\t').next() == Some(name)), "{name}");
             assert!(serde_json::from_str::<Value>(json).unwrap().is_object(), "{name}");

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::json::is_empty;
-use super::schema::{ListType, Schema};
 use crate::collect::Collect;
 use crate::model::Node;
+use crate::schema::{ListType, Schema};
 
 /// A tree of steps, each written as in `fieldsV1`: `f:image`, `k:{"name":"app"}` or `v:"EUR"`.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,9 +6,9 @@ use super::field_set::{counterparts, item_steps};
 use super::json::{Edit, is_empty, is_zero, keys_of_either};
 use super::place::Place;
 use super::prediction::Prediction;
-use super::schema::{Format, ListType};
 use super::stored;
 use crate::api::drift::NonChange;
+use crate::schema::{Format, ListType};
 
 /// Every such difference, with its reason.
 pub(super) fn explain(prediction: &Prediction, root: Place) -> Vec<NonChange> {

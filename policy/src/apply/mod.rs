@@ -1,6 +1,6 @@
 //! What the API server will make of an apply. `diff` and the `update/` rules both read it.
 //!
-//! An apply is merged by the [`schema`] (`server_side`, `client_side`), put into the form that is
+//! An apply is merged by the [`schema`](crate::schema) (`server_side`, `client_side`), put into the form that is
 //! stored (`stored`, `defaults`), and completed from the old object (`carry_over`).
 
 pub(crate) mod caveats;
@@ -10,7 +10,6 @@ pub(crate) mod json;
 pub(crate) mod managers;
 pub(crate) mod place;
 pub(crate) mod prediction;
-pub(crate) mod schema;
 pub(crate) mod service;
 
 mod carry_over;
@@ -26,12 +25,12 @@ use crate::api::InvalidInput;
 use crate::api::drift::{Change, Comparison, Request, Status};
 use crate::collect::Collect;
 use crate::model::{Document, Object};
+use crate::schema::KindSchema;
 use crate::settings::value_of;
 use changes::Difference;
 pub(crate) use client_side::LAST_APPLIED;
 use place::Place;
 use prediction::Prediction;
-use schema::KindSchema;
 
 /// The parts of a Secret that may be shown. Tools copy its data into annotations, so not those.
 const PUBLIC_IN_SECRET: &[&str] =

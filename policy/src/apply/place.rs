@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::field_set::{FieldSet, field_step};
 use super::managers::Manager;
-use super::schema::{ListType, Schema};
 use crate::model::escape_key;
+use crate::schema::{ListType, Schema};
 
 #[derive(Clone)]
 pub(crate) struct Place<'a> {

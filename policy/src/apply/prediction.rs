@@ -6,9 +6,9 @@ use super::client_side::LAST_APPLIED;
 use super::field_set::FieldSet;
 use super::json::Edit;
 use super::managers::{Managers, Method};
-use super::schema::KindSchema;
 use super::{carry_over, client_side, server_side, stored};
 use crate::model::{Object, escape_key};
+use crate::schema::KindSchema;
 
 /// What identifies an object, and what the server keeps about it whatever a manifest says.
 const BOOKKEEPING: &[&str] = &[

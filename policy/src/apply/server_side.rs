@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::field_set::{FieldSet, field_step, item_steps, positions};
 use super::json::is_empty;
-use super::schema::Schema;
 use crate::collect::Collect;
+use crate::schema::Schema;
 
 /// Lays `manifest` over `live`.
 pub(super) fn merge(live: &Value, manifest: &Value, schema: Schema) -> Value {

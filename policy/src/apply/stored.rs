@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::defaults;
 use super::json::{is_empty, is_zero};
-use super::schema::{Format, Schema};
 use crate::model::quantity::Quantity;
+use crate::schema::{Format, Schema};
 
 /// Rewrites `value` as it would be stored.
 pub(super) fn normalise(value: &mut Value, schema: Schema) {

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::istio::View;
 use super::report::{Findings, Report};
-use super::rollout::schema::Shape;
 use super::routing::look_up::Weighted;
 use super::{Rule, ignore};
 use crate::api::validate::Finding;
@@ -12,6 +11,7 @@ use crate::apply::prediction::Prediction;
 use crate::model::rollout::Rollout;
 use crate::model::{Document, Kind, Namespace, Node, Object};
 use crate::releases::{ArgoVersion, Behaviour};
+use crate::schema::argo::Shape;
 use crate::settings::Settings;
 
 /// The objects of one `check` call and the findings so far.

@@ -4,6 +4,7 @@ mod context;
 mod family;
 mod report;
 mod rule;
+mod spelling;
 
 mod alb;
 mod ambassador;

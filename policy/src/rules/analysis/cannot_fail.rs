@@ -3,7 +3,7 @@ use super::runs;
 use crate::model::analysis::condition::Condition;
 use crate::model::analysis::{Count, Metric, pattern};
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 use crate::wording::counted;
 
 pub(super) const RULE: Rule = Rule {

@@ -2,8 +2,8 @@ use super::faults::{self, ERRORS, Faults};
 use super::runs;
 use crate::model::analysis::Metric;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
 use crate::rules::rollout::shared::repeats;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "analysis/invalid-metric",

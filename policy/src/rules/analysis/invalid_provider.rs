@@ -1,7 +1,8 @@
 use super::faults::{self, ERRORS, Faults};
 use crate::model::analysis::Metric;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::{self, PROVIDERS};
+use crate::rules::spelling::has_slip;
+use crate::schema::argo::{self, PROVIDERS};
 use crate::wording::quoted_list;
 
 pub(super) const RULE: Rule = Rule {
@@ -49,10 +50,10 @@ impl<'a> Provider<'a, '_> {
     fn check_count(&mut self) {
         let provider = self.metric.node.get("provider");
         let built_in = provider.fields().filter(|(key, field)| {
-            *key != "plugin" && field.exists() && schema::find(PROVIDERS, key).is_some()
+            *key != "plugin" && field.exists() && argo::find(PROVIDERS, key).is_some()
         });
         let names = built_in.chain(provider.get("plugin").fields()).map(|(name, _)| name);
-        let has_unknown = provider.fields().any(|(key, _)| schema::find(PROVIDERS, key).is_none());
+        let has_unknown = provider.fields().any(|(key, _)| argo::find(PROVIDERS, key).is_none());
         match names.clone().count() {
             0 if provider.is_map() && !has_unknown => {
                 self.add(provider, "has no provider", "add one, such as `prometheus` or `job`")
@@ -89,7 +90,7 @@ impl<'a> Provider<'a, '_> {
             .into_iter()
             .filter_map(|name| metric.provider(name))
         {
-            if is_blank(settings.get("query")) && settings.is_map() && !schema::has_slip(settings, "query") {
+            if is_blank(settings.get("query")) && settings.is_map() && !has_slip(settings, "query") {
                 self.add(settings.get("query"), "has no `query`", "add one");
             }
         }

@@ -1,7 +1,7 @@
 use super::runs;
 use crate::model::analysis::{Role, Run};
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 use crate::wording::closest;
 
 pub(super) const RULE: Rule = Rule {

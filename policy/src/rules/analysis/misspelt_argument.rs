@@ -1,6 +1,6 @@
 use super::runs;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::is_slip;
+use crate::rules::spelling::is_slip;
 use crate::wording::MOST_CANDIDATES;
 
 pub(super) const RULE: Rule = Rule {

@@ -57,4 +57,4 @@ fn concerns(subject: Object, _: &Context) -> bool {
 }
 
 /// The kinds that call analyses, hold metrics, or both.
-const KINDS: &[Kind] = super::rollout::schema::KINDS;
+const KINDS: &[Kind] = crate::schema::argo::KINDS;

@@ -3,7 +3,7 @@ use crate::model::analysis::placeholder::{Piece, pieces};
 use crate::model::analysis::{Arguments, Count, Metric, Role};
 use crate::model::rollout::REJECTED;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "analysis/runs-forever",

@@ -1,7 +1,7 @@
 use super::runs;
 use crate::model::analysis::TemplateRef;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "analysis/wrong-scope",

@@ -1,7 +1,7 @@
 use crate::model::analysis::{Count, Experiment, Metric};
 use crate::rules::analysis::runs;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "experiment/never-ends",

@@ -1,6 +1,6 @@
 use crate::model::duration;
 use crate::rules::prelude::*;
-use crate::rules::rollout::schema::has_slip;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "progress/no-deadline-abort",

@@ -1,5 +1,6 @@
-use super::schema;
+use super::shapes::for_each_struct;
 use crate::rules::prelude::*;
+use crate::schema::argo;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/field-too-new",
@@ -17,13 +18,13 @@ workloadRef:
 workloadRef:
   name: checkout
 ",
-    subjects: schema::KINDS,
+    subjects: argo::KINDS,
     check,
 };
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     let Some(version) = cx.settings.argo else { return };
-    schema::for_each_struct(cx, |map, fields, cx| {
+    for_each_struct(cx, |map, fields, cx| {
         for known in fields {
             if let Some(since) = known.since.filter(|since| version < *since)
                 && let Some(field) = map.get(known.name).present()

@@ -1,7 +1,7 @@
-use super::schema::has_slip;
 use super::shared::{containers, repeats};
 use crate::model::rollout::REJECTED;
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-pod-template",

@@ -1,6 +1,7 @@
-use super::schema::{self, STEP_KINDS};
 use crate::model::rollout::REJECTED;
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
+use crate::schema::argo::STEP_KINDS;
 use crate::wording::quoted_list;
 
 pub(super) const RULE: Rule = Rule {
@@ -49,7 +50,7 @@ fn report_empty(step: Node, cx: &mut Context) {
         }
         return;
     }
-    let is_misspelt = STEP_KINDS.iter().any(|kind| schema::has_slip(step, kind.name));
+    let is_misspelt = STEP_KINDS.iter().any(|kind| has_slip(step, kind.name));
     let may_be_newer = !cx.knows_every_field() && step.fields().any(|(_, field)| field.exists());
     if !is_misspelt && !may_be_newer {
         let help = format!("the kinds of step are {}", quoted_list(STEP_KINDS.iter().map(|kind| kind.name)));

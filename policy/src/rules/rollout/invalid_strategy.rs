@@ -1,7 +1,7 @@
-use super::schema::has_slip;
 use super::shared::require_choice;
 use crate::model::rollout::REJECTED;
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-strategy",

@@ -1,5 +1,7 @@
-use super::schema::{self, Shape};
+use super::shapes::for_each_struct;
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
+use crate::schema::argo::{self, Shape};
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/missing-field",
@@ -16,16 +18,16 @@ blueGreen:
   activeService: checkout
   previewService: checkout-preview
 ",
-    subjects: schema::KINDS,
+    subjects: argo::KINDS,
     check,
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    schema::for_each_struct(cx, |map, fields, cx| {
-        for required in fields.iter().filter(|field| field.required) {
+    for_each_struct(cx, |map, fields, cx| {
+        for required in fields.iter().filter(|field| field.required_by.is_some()) {
             let (name, field) = (required.name, map.get(required.name));
             let fault = match required.shape {
-                _ if !field.exists() && !schema::has_slip(map, name) => "missing",
+                _ if !field.exists() && !has_slip(map, name) => "missing",
                 Shape::Name if field.str() == Some("") => "empty",
                 _ => continue,
             };

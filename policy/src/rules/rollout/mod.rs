@@ -1,6 +1,6 @@
 //! Faults in the spec of a Rollout, and fields of any Argo Rollouts kind that the API server refuses.
 
-pub(super) mod schema;
+mod shapes;
 pub(super) mod shared;
 
 mod field_too_new;

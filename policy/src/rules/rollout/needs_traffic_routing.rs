@@ -1,6 +1,6 @@
-use super::schema::has_slip;
 use crate::model::rollout::REJECTED;
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/needs-traffic-routing",

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::{duration, selector};
 use crate::rules::prelude::*;
+use crate::rules::spelling::has_slip;
 use crate::wording::{closest, quoted_list};
 
 /// Each string that has come up before, after the first of its kind.
@@ -63,7 +64,7 @@ pub fn report_duration(cx: &mut Context, field: Node, text: &str, effect: &str) 
 pub fn check_selector(cx: &mut Context, selector: Node, labels: Option<Node>, effect: &str) {
     if selector.get("matchLabels").is_empty() && selector.get("matchExpressions").is_empty() {
         let help = "list the labels of the pod template under `matchLabels`";
-        if selector.is_map() && !super::schema::has_slip(selector, "matchLabels") {
+        if selector.is_map() && !has_slip(selector, "matchLabels") {
             cx.report(selector, format!("the selector is empty, {effect}"), help);
         }
         return;

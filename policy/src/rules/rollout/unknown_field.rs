@@ -1,5 +1,7 @@
-use super::schema;
+use super::shapes::for_each_struct;
 use crate::rules::prelude::*;
+use crate::rules::spelling::is_slip;
+use crate::schema::argo;
 use crate::wording::closest;
 
 pub(super) const RULE: Rule = Rule {
@@ -17,16 +19,16 @@ steps:
 steps:
   - setWeight: 20
 ",
-    subjects: schema::KINDS,
+    subjects: argo::KINDS,
     check,
 };
 
 const EFFECT: &str = "so it is refused or silently dropped";
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
-    schema::for_each_struct(cx, |map, fields, cx| {
+    for_each_struct(cx, |map, fields, cx| {
         let mut unused = None;
-        for (key, field) in map.fields().filter(|(key, _)| schema::find(fields, key).is_none()) {
+        for (key, field) in map.fields().filter(|(key, _)| argo::find(fields, key).is_none()) {
             let unused: &Vec<_> = unused.get_or_insert_with(|| {
                 fields.iter().map(|field| field.name).filter(|name| map.find(name).is_none()).collect()
             });
@@ -36,13 +38,13 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
 }
 
 fn report(key: &str, field: Node, resembled: Option<&str>, cx: &mut Context) {
-    if let Some(meant) = resembled.filter(|meant| schema::is_slip(key, meant)) {
+    if let Some(meant) = resembled.filter(|meant| is_slip(key, meant)) {
         let report = cx.report(
             field,
             format!("`{key}` is not a known field, {EFFECT}"),
             format!("did you mean `{meant}`?"),
         );
-        if field.parent().fields().filter(|(other, _)| schema::is_slip(other, meant)).nth(1).is_none() {
+        if field.parent().fields().filter(|(other, _)| is_slip(other, meant)).nth(1).is_none() {
             report.fix_by_renaming(field, meant);
         }
         return;
@@ -77,7 +79,7 @@ fn nearest_home(key: &str, field: Node) -> Option<String> {
         let branches = shared < home.len() && shared < here.len();
         home.len() + here.len() - 2 * shared + 2 * usize::from(branches)
     };
-    let homes = schema::homes_of(field.object().kind(), key).into_iter().filter(|home| !home.is_empty());
+    let homes = argo::homes_of(field.object().kind(), key).into_iter().filter(|home| !home.is_empty());
     homes
         .min_by_key(|home| levels(home))
         .filter(|home| levels(home) <= MOST_LEVELS)

@@ -1,7 +1,8 @@
 use serde_json::Value;
 
-use super::schema::{self, Shape};
+use super::shapes::shapes;
 use crate::rules::prelude::*;
+use crate::schema::argo::{self, Shape};
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/wrong-type",
@@ -16,12 +17,12 @@ pub(super) const RULE: Rule = Rule {
     good: "
 - setWeight: 20
 ",
-    subjects: schema::KINDS,
+    subjects: argo::KINDS,
     check,
 };
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
-    for &(node, shape) in schema::shapes(cx).iter() {
+    for &(node, shape) in shapes(cx).iter() {
         if let Some(expected) = unmet(node, shape) {
             report(node, shape, expected, cx);
         }

@@ -1,6 +1,6 @@
 use super::JOB;
 use super::prelude::*;
-use crate::apply::schema::Schema;
+use crate::schema::Schema;
 
 pub(super) const RULE: Rule = Rule {
     id: "update/immutable-selector",

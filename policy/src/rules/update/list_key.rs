@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::prelude::*;
 use crate::apply::field_set::item_steps;
 use crate::apply::managers::Method;
-use crate::apply::schema::ListType;
+use crate::schema::ListType;
 
 pub(super) const RULE: Rule = Rule {
     id: "update/list-key",

@@ -11,11 +11,11 @@ use crate::apply::is_secret;
 use crate::apply::json::{Edit, unescape_key};
 use crate::apply::place::Place;
 use crate::apply::prediction::Prediction;
-use crate::apply::schema::{Format, KindSchema, ListType};
 use crate::model::quantity::Quantity;
 use crate::model::{Kind, Node, Object};
 use crate::rules::Context;
 use crate::rules::report::Report;
+use crate::schema::{Format, KindSchema, ListType};
 
 /// A longer value is not quoted in a label.
 const LONGEST_QUOTED: usize = 60;

@@ -2,7 +2,7 @@ use super::cel;
 use super::immutable_selector::SELECTOR;
 use super::prelude::*;
 use crate::apply::field_set::item_steps;
-use crate::apply::schema::{ListType, Schema};
+use crate::schema::{ListType, Schema};
 
 pub(super) const RULE: Rule = Rule {
     id: "update/transition-rule",

@@ -17,7 +17,7 @@ pub const EXPERIMENT: Shape = Struct(&[
 ]);
 const EXPERIMENT_TEMPLATE: Shape = Struct(&[
     required("name", Name),
-    required("selector", SELECTOR),
+    required("selector", SELECTOR).atomic(),
     required("template", POD_TEMPLATE),
     field("minReadySeconds", Int32),
     field("replicas", Int32),
@@ -73,7 +73,10 @@ const METRIC: Shape = Struct(&[
 ]);
 pub const PROVIDERS: &[super::Field] = &[
     field("prometheus", PROMETHEUS),
-    field("job", Struct(&[field("metadata", POD_METADATA), required("spec", Map(&Any))])),
+    field(
+        "job",
+        Struct(&[field("metadata", POD_METADATA), required("spec", Map(&Any)).generated("jobSpec")]),
+    ),
     field("web", WEB),
     field("datadog", DATADOG),
     field("cloudWatch", CLOUD_WATCH).since(1, 1),
@@ -122,9 +125,9 @@ const OAUTH2: Shape = Struct(&[
 ]);
 const DATADOG: Shape = Struct(&[
     field("aggregator", Text).since(1, 7),
-    field("apiVersion", Text).since(1, 5),
+    field("apiVersion", Text).since(1, 5).defaulting_to("v1"),
     field("formula", Text).since(1, 7),
-    field("interval", Text),
+    field("interval", Text).defaulting_to("5m"),
     field("queries", TEXT_MAP).since(1, 7),
     field("query", Text),
     field("requestTimeout", Any).since(1, 10),

@@ -2,11 +2,11 @@
 
 use super::Shape::{self, *};
 use super::common::*;
-use super::{field, required};
+use super::{field, needed, required};
 
 pub const ROLLOUT: Shape = Struct(&[
     field("replicas", Int32),
-    field("selector", SELECTOR),
+    field("selector", SELECTOR).frozen(),
     field("template", POD_TEMPLATE),
     field("strategy", Struct(&[field("canary", CANARY), field("blueGreen", BLUE_GREEN)])),
     field("progressDeadlineAbort", Bool).since(1, 1),
@@ -20,9 +20,9 @@ pub const ROLLOUT: Shape = Struct(&[
     field("rollbackWindow", Struct(&[field("revisions", Int32)])).since(1, 4),
 ]);
 const WORKLOAD_REF: Shape = Struct(&[
-    required("apiVersion", Name),
-    required("kind", Name),
-    required("name", Name),
+    needed("apiVersion", Name),
+    needed("kind", Name),
+    needed("name", Name),
     field("scaleDown", Text).since(1, 7),
 ]);
 const RUN_HISTORY: Shape =
@@ -118,7 +118,7 @@ const EXPERIMENT_TEMPLATE: Shape = Struct(&[
     required("specRef", Name),
     field("metadata", METADATA),
     field("replicas", Int32),
-    field("selector", SELECTOR),
+    field("selector", SELECTOR).atomic(),
     field("service", EXPERIMENT_SERVICE).since(1, 5),
     field("weight", Int32).since(1, 1),
 ]);

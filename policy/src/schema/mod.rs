@@ -1,4 +1,9 @@
-//! What the API server knows of a kind: how its lists and maps merge, and what it defaults.
+//! What the API server knows of a kind: its fields, how its lists and maps merge, and what it defaults.
+//!
+//! Each kind is described once: Argo Rollouts' in [`argo`], and the others in a generated `table`. A
+//! CRD that is given overrides either.
+
+pub(crate) mod argo;
 
 mod crd;
 mod outline;
@@ -30,6 +35,8 @@ impl<'a> KindSchema<'a> {
         let mut crds = related.iter().filter(|object| object.is(Kind::CRD));
         if let Some((root, has_status)) = crds.find_map(|crd| crd::root(*crd, kind, version)) {
             Self { source: Source::Known(Schema::Custom(root)), has_status }
+        } else if let Some((root, has_status)) = argo::stored::root(kind) {
+            Self { source: Source::Known(root), has_status }
         } else if let Some(root) = table::Type::of_kind(kind, version) {
             Self { source: Source::Known(Schema::BuiltIn(root)), has_status: root.has(table::STATUS) }
         } else {
@@ -49,6 +56,7 @@ impl<'a> KindSchema<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Schema<'a> {
     BuiltIn(table::Type),
+    Argo(argo::stored::Type),
     Custom(crd::Type<'a>),
     Inferred(&'a Outline<'a>),
     /// Nothing is known: maps merge by key and lists are replaced.
@@ -79,6 +87,7 @@ impl<'a> Schema<'a> {
     pub fn field(self, key: &str) -> Self {
         match self {
             Self::BuiltIn(built_in) => built_in.field(key).map(Self::BuiltIn),
+            Self::Argo(argo) => argo.field(key),
             Self::Custom(custom) if key == "metadata" && custom.is_resource() => Some(Self::object_meta()),
             Self::Custom(custom) => Some(Self::Custom(custom.field(key))),
             Self::Inferred(outline) if key == "metadata" && outline.is_root => Some(Self::object_meta()),
@@ -92,6 +101,7 @@ impl<'a> Schema<'a> {
     pub fn item(self) -> Self {
         match self {
             Self::BuiltIn(built_in) => built_in.item().map(Self::BuiltIn),
+            Self::Argo(argo) => argo.item(),
             Self::Custom(custom) => Some(Self::Custom(custom.item())),
             Self::Inferred(outline) => outline.item.as_deref().map(Self::Inferred),
             Self::Unknown => None,
@@ -103,6 +113,7 @@ impl<'a> Schema<'a> {
     pub fn declares(self, key: &str) -> bool {
         match self {
             Self::BuiltIn(built_in) => built_in.declares(key),
+            Self::Argo(argo) => argo.is_struct(),
             Self::Custom(custom) => custom.declares(key),
             Self::Inferred(_) | Self::Unknown => true,
         }
@@ -113,7 +124,7 @@ impl<'a> Schema<'a> {
             Self::BuiltIn(built_in) => built_in.list_type(),
             Self::Custom(custom) => custom.list_type(),
             Self::Inferred(outline) => outline.list_type.clone(),
-            Self::Unknown => ListType::Atomic,
+            Self::Argo(_) | Self::Unknown => ListType::Atomic,
         }
     }
 
@@ -122,6 +133,7 @@ impl<'a> Schema<'a> {
         match (value, self) {
             (Value::Array(_), _) => self.list_type() == ListType::Atomic,
             (Value::Object(_), Self::BuiltIn(built_in)) => built_in.is_atomic_map(),
+            (Value::Object(_), Self::Argo(argo)) => argo.is_atomic_map(),
             (Value::Object(_), Self::Custom(custom)) => custom.is_atomic_map(),
             // An empty map is recorded just like an atomic one.
             (Value::Object(map), Self::Inferred(outline)) => outline.is_leaf() && !map.is_empty(),
@@ -134,6 +146,7 @@ impl<'a> Schema<'a> {
     pub fn default(self) -> Option<Value> {
         match self {
             Self::BuiltIn(built_in) => built_in.default(),
+            Self::Argo(argo) => argo.default(),
             Self::Custom(custom) => custom.default(),
             Self::Inferred(_) | Self::Unknown => None,
         }
@@ -143,6 +156,7 @@ impl<'a> Schema<'a> {
     pub fn defaults(self) -> Vec<(&'a str, Value)> {
         match self {
             Self::BuiltIn(built_in) => built_in.defaults(),
+            Self::Argo(argo) => argo.defaults(),
             Self::Custom(custom) => custom.defaults(),
             Self::Inferred(_) | Self::Unknown => Vec::new(),
         }
@@ -152,6 +166,7 @@ impl<'a> Schema<'a> {
     pub fn required(self) -> Vec<&'a str> {
         match self {
             Self::BuiltIn(built_in) => built_in.required(),
+            Self::Argo(argo) => argo.required(),
             Self::Custom(custom) => custom.required(),
             Self::Inferred(_) | Self::Unknown => Vec::new(),
         }
@@ -161,6 +176,7 @@ impl<'a> Schema<'a> {
     pub fn transition_rules(self) -> Vec<(&'a str, Option<&'a str>)> {
         match self {
             Self::BuiltIn(built_in) if built_in.has(table::FROZEN) => vec![("self == oldSelf", None)],
+            Self::Argo(argo) if argo.is_frozen() => vec![("self == oldSelf", None)],
             Self::Custom(custom) => custom.validations().filter_map(transition_rule).collect(),
             _ => Vec::new(),
         }
@@ -205,6 +221,7 @@ impl<'a> Schema<'a> {
     pub fn is_nullable(self) -> Option<bool> {
         match self {
             Self::BuiltIn(built_in) => (!built_in.is_untyped()).then(|| built_in.has(table::NULLABLE)),
+            Self::Argo(argo) => (!argo.is_untyped()).then_some(false),
             Self::Custom(custom) => custom.is_nullable(),
             Self::Inferred(_) | Self::Unknown => None,
         }

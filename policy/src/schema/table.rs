@@ -45,6 +45,11 @@ impl Type {
         Self::new("meta.v1.ObjectMeta", true)
     }
 
+    /// A part of Argo Rollouts' kinds that their description leaves to this table, such as `podSpec`.
+    pub(super) fn argo_part(name: &str) -> Option<Self> {
+        Some(Self::from_column(find_column(row("argo#parts")?, name)?, false))
+    }
+
     /// The versions of a custom kind seldom differ, so any of them stands in for an unknown one.
     pub(super) fn of_kind(kind: Kind, version: &str) -> Option<Self> {
         let versions = row(&format!("@{}/{}", kind.group, kind.name))?;

@@ -1,7 +1,7 @@
 //! Shapes that several kinds share.
 
 use super::Shape::{self, *};
-use super::{field, required};
+use super::{field, needed, required};
 
 pub const TEXTS: Shape = List(&Text);
 pub const TEXT_MAP: Shape = Map(&Text);
@@ -12,7 +12,8 @@ pub const SELECTOR: Shape =
 const EXPRESSION: Shape =
     Struct(&[required("key", Text), required("operator", Text), field("values", TEXTS)]);
 
-pub const POD_TEMPLATE: Shape = Struct(&[field("metadata", POD_METADATA), field("spec", Any)]);
+pub const POD_TEMPLATE: Shape =
+    Struct(&[field("metadata", POD_METADATA), field("spec", Any).generated("podSpec")]);
 pub const POD_METADATA: Shape = Struct(&[
     field("labels", TEXT_MAP),
     field("annotations", TEXT_MAP),
@@ -22,8 +23,7 @@ pub const POD_METADATA: Shape = Struct(&[
     field("creationTimestamp", Any),
 ]);
 
-pub const TEMPLATE_REFS: Shape =
-    List(&Struct(&[required("templateName", Name), field("clusterScope", Bool)]));
+pub const TEMPLATE_REFS: Shape = List(&Struct(&[needed("templateName", Name), field("clusterScope", Bool)]));
 pub const FIELD_REF: Shape = Struct(&[required("fieldPath", Text)]);
 pub const DRY_RUN: Shape = List(&Struct(&[required("metricName", Text)]));
 pub const RETENTION: Shape = List(&Struct(&[required("metricName", Text), required("limit", Int32)]));
