@@ -16,6 +16,7 @@ pub mod validate;
 mod collect;
 mod component;
 mod references;
+mod routers;
 mod rules;
 mod schema;
 mod settings;

@@ -8,10 +8,8 @@ pub mod argocd;
 pub mod autoscaler;
 pub mod duration;
 pub mod flagger;
-pub mod gateway;
 pub mod quantity;
 pub mod rollout;
-pub mod routers;
 pub mod selector;
 
 mod compare;

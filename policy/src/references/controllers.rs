@@ -4,10 +4,10 @@ use super::Needs;
 use crate::model::argocd::{Application, SETTINGS_NAME};
 use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
-use crate::model::gateway::Plugin;
 use crate::model::rollout::Rollout;
-use crate::model::routers;
 use crate::model::{Kind, Namespace, Object};
+use crate::routers;
+use crate::routers::gateway::Plugin;
 
 pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     if let Some(rollout) = Rollout::of(subject) {

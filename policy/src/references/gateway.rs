@@ -1,9 +1,9 @@
 //! What Gateway API routes, and Rollouts that drive them, need.
 
 use super::Needs;
-use crate::model::gateway::{GATEWAY, Plugin, ROUTE_KINDS, Route};
 use crate::model::rollout::Canary;
 use crate::model::{Kind, Namespace, Object};
+use crate::routers::gateway::{GATEWAY, Plugin, ROUTE_KINDS, Route};
 
 pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     if let Some(plugin) = Canary::of(subject).and_then(Plugin::of) {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::{Need, Needs};
 use crate::collect::Collect;
 use crate::model::rollout::Canary;
-use crate::model::routers::ingress::Ingress;
-use crate::model::routers::istio::Protocol;
-use crate::model::routers::{self, Host, Named, Router, alb, ambassador, apisix, appmesh, smi};
 use crate::model::{Kind, Namespace, Node, Object};
+use crate::routers::ingress::Ingress;
+use crate::routers::istio::Protocol;
+use crate::routers::{self, Host, Named, Router, alb, ambassador, apisix, appmesh, smi};
 
 pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     if let Some(canary) = Canary::of(subject) {

@@ -1,5 +1,5 @@
-use crate::model::routers::Router;
-use crate::model::routers::alb::Alb;
+use crate::routers::Router;
+use crate::routers::alb::Alb;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::require_path_to;
 

@@ -1,6 +1,6 @@
-use crate::model::routers::Router;
-use crate::model::routers::alb::{Alb, USE_ANNOTATION};
-use crate::model::routers::ingress::IngressBackend;
+use crate::routers::Router;
+use crate::routers::alb::{Alb, USE_ANNOTATION};
+use crate::routers::ingress::IngressBackend;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

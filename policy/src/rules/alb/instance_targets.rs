@@ -1,5 +1,5 @@
-use crate::model::routers::Router;
-use crate::model::routers::alb::Alb;
+use crate::routers::Router;
+use crate::routers::alb::Alb;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
-use crate::model::routers::adds_route;
-use crate::model::routers::alb::Alb;
+use crate::routers::adds_route;
+use crate::routers::alb::Alb;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::require_one_form;
 

@@ -1,5 +1,5 @@
-use crate::model::routers::alb::{Alb, USE_ANNOTATION};
-use crate::model::routers::{Router, managed_routes, route_steps};
+use crate::routers::alb::{Alb, USE_ANNOTATION};
+use crate::routers::{Router, managed_routes, route_steps};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

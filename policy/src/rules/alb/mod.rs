@@ -10,7 +10,7 @@ mod unreadable_ingress;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(
     concerns,

@@ -1,5 +1,5 @@
-use crate::model::routers::alb::Alb;
-use crate::model::routers::{Router, managed_routes};
+use crate::routers::alb::Alb;
+use crate::routers::{Router, managed_routes};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

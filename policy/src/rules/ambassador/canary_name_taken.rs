@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, ambassador};
+use crate::routers::{Router, ambassador};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

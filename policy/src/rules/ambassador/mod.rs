@@ -7,7 +7,7 @@ mod wrong_service;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family =
     register!(concerns, [canary_name_taken, invalid_settings, mapping_has_weight, wrong_service]);

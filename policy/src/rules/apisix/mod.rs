@@ -5,7 +5,7 @@ mod route_name_taken;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(concerns, [invalid_settings, route_name_taken]);
 

@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, apisix, is_controlled_by};
+use crate::routers::{Router, apisix, is_controlled_by};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

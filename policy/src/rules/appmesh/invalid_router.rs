@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, appmesh};
+use crate::routers::{Router, appmesh};
 use crate::rules::prelude::*;
 use crate::wording::counted;
 

@@ -6,7 +6,7 @@ mod node_without_pods;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(concerns, [invalid_router, invalid_settings, node_without_pods]);
 

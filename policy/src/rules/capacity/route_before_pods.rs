@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{at_any_size, has_step};
-use crate::model::routers::adds_route;
+use crate::routers::adds_route;
 use crate::rules::prelude::*;
 use crate::traffic::rehearsal::rehearse;
 

@@ -1,10 +1,10 @@
 use super::self_heal::{Healer, ROLLOUTS_CONTROLLER};
 use crate::model::argocd::Application;
-use crate::model::gateway::Plugin;
 use crate::model::rollout::POD_HASH_LABEL;
-use crate::model::routers::alb::Alb;
-use crate::model::routers::istio::Istio;
-use crate::model::routers::{self, Router, appmesh};
+use crate::routers::alb::Alb;
+use crate::routers::gateway::Plugin;
+use crate::routers::istio::Istio;
+use crate::routers::{self, Router, appmesh};
 use crate::rules::gateway::driven_routes;
 use crate::rules::prelude::*;
 

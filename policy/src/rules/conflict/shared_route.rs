@@ -1,9 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::gateway::Plugin;
-use crate::model::routers::alb::Alb;
-use crate::model::routers::istio::Istio;
-use crate::model::routers::{self, Named, Router};
+use crate::routers::alb::Alb;
+use crate::routers::gateway::Plugin;
+use crate::routers::istio::Istio;
+use crate::routers::{self, Named, Router};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

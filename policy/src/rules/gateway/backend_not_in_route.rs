@@ -1,5 +1,5 @@
 use super::driven_routes;
-use crate::model::gateway::{Plugin, Route};
+use crate::routers::gateway::{Plugin, Route};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,4 +1,4 @@
-use crate::model::gateway::{Backend, ROUTE_KINDS, Route};
+use crate::routers::gateway::{Backend, ROUTE_KINDS, Route};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 

@@ -1,4 +1,4 @@
-use crate::model::gateway::{PLUGIN_NAME, Plugin, RouteKind};
+use crate::routers::gateway::{PLUGIN_NAME, Plugin, RouteKind};
 use crate::rules::prelude::*;
 use crate::wording::closest;
 

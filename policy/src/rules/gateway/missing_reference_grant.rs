@@ -1,4 +1,4 @@
-use crate::model::gateway::{Backend, GROUP, ROUTE_KINDS, Route};
+use crate::routers::gateway::{Backend, GROUP, ROUTE_KINDS, Route};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

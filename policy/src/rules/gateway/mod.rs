@@ -12,7 +12,7 @@ mod step_ignored_by_plugin;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::gateway::{GROUP, Plugin, Route, RouteKind};
+use crate::routers::gateway::{GROUP, Plugin, Route, RouteKind};
 
 pub(super) const FAMILY: Family = register!(
     concerns,

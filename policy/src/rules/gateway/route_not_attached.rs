@@ -1,5 +1,5 @@
-use crate::model::gateway::{GATEWAY, GROUP, ROUTE_KINDS, Route};
 use crate::model::selector;
+use crate::routers::gateway::{GATEWAY, GROUP, ROUTE_KINDS, Route};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 

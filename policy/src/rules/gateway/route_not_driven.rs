@@ -1,4 +1,4 @@
-use crate::model::gateway::{Plugin, Route, RouteKind, RouteRule};
+use crate::routers::gateway::{Plugin, Route, RouteKind, RouteRule};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

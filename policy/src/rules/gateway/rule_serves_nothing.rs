@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::model::gateway::{Route, RouteRule};
+use crate::routers::gateway::{Route, RouteRule};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,4 +1,4 @@
-use crate::model::gateway::Plugin;
+use crate::routers::gateway::Plugin;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

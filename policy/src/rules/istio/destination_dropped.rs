@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::{Backend, Host, Role};
+use crate::routers::{Backend, Host, Role};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::Router;
+use crate::routers::Router;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_one_form};
 

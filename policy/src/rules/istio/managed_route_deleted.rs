@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::{Role, managed_routes};
+use crate::routers::{Role, managed_routes};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -21,7 +21,7 @@ pub(super) use view::View;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(
     concerns,

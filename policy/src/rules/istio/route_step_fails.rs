@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::{adds_route, route_steps};
+use crate::routers::{adds_route, route_steps};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
 use super::view::View;
-use crate::model::routers::istio::Protocol;
-use crate::model::routers::managed_routes;
+use crate::routers::istio::Protocol;
+use crate::routers::managed_routes;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
 use super::view::View;
-use crate::model::routers::istio::Protocol;
-use crate::model::routers::{adds_route, route_steps};
+use crate::routers::istio::Protocol;
+use crate::routers::{adds_route, route_steps};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 

@@ -1,7 +1,7 @@
 use super::view::View;
 use crate::model::rollout::POD_HASH_LABEL;
-use crate::model::routers::Host;
-use crate::model::routers::istio::Protocol;
+use crate::routers::Host;
+use crate::routers::istio::Protocol;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::{Host, Role};
+use crate::routers::{Host, Role};
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::label_lacking;
 

@@ -1,5 +1,5 @@
 use super::view::{View, reading_of};
-use crate::model::routers::istio::Protocol;
+use crate::routers::istio::Protocol;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::model::routers::istio::{Istio, Protocol};
-use crate::model::routers::{Route, Router};
+use crate::routers::istio::{Istio, Protocol};
+use crate::routers::{Route, Router};
 use crate::rules::prelude::*;
 use crate::rules::routing::look_up::Weighted;
 

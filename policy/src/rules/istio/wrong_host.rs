@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::model::routers::Host;
+use crate::routers::Host;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

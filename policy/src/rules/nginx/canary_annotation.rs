@@ -1,4 +1,4 @@
-use crate::model::routers::nginx::Nginx;
+use crate::routers::nginx::Nginx;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
-use crate::model::routers::ingress::Ingress;
-use crate::model::routers::nginx::Nginx;
-use crate::model::routers::{Router, is_controlled_by};
+use crate::routers::ingress::Ingress;
+use crate::routers::nginx::Nginx;
+use crate::routers::{Router, is_controlled_by};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
-use crate::model::routers::Router;
-use crate::model::routers::ingress::Ingress;
-use crate::model::routers::nginx::Nginx;
+use crate::routers::Router;
+use crate::routers::ingress::Ingress;
+use crate::routers::nginx::Nginx;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use crate::model::routers::Router;
-use crate::model::routers::ingress::{Ingress, IngressBackend};
+use crate::routers::Router;
+use crate::routers::ingress::{Ingress, IngressBackend};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

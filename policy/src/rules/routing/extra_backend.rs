@@ -1,4 +1,4 @@
-use crate::model::routers::{Role, Router};
+use crate::routers::{Role, Router};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::model::routers::ingress::Ingress;
-use crate::model::routers::istio::Istio;
-use crate::model::routers::{self, Named, Route, Router, appmesh};
+use crate::routers::ingress::Ingress;
+use crate::routers::istio::Istio;
+use crate::routers::{self, Named, Route, Router, appmesh};
 use crate::rules::prelude::*;
 
 impl<'a> Context<'a> {

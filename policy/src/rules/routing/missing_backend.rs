@@ -1,6 +1,6 @@
 use super::look_up::Weighted;
-use crate::model::routers::istio::{Istio, Protocol};
-use crate::model::routers::{Host, Role, Route, Router, appmesh};
+use crate::routers::istio::{Istio, Protocol};
+use crate::routers::{Host, Role, Route, Router, appmesh};
 use crate::rules::istio::View;
 use crate::rules::prelude::*;
 use crate::wording::closest;

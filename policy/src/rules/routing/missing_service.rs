@@ -1,4 +1,4 @@
-use crate::model::routers::Router;
+use crate::routers::Router;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
-use crate::model::routers::alb::Alb;
-use crate::model::routers::{Host, Router, smi};
+use crate::routers::alb::Alb;
+use crate::routers::{Host, Router, smi};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 

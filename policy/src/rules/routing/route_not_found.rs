@@ -1,7 +1,7 @@
 use super::look_up::Weighted;
 use super::shared::suggest;
-use crate::model::routers::istio::{Istio, Protocol};
-use crate::model::routers::{Route, Router, apisix};
+use crate::routers::istio::{Istio, Protocol};
+use crate::routers::{Route, Router, apisix};
 use crate::rules::istio::View;
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;

@@ -1,5 +1,5 @@
-use crate::model::routers::istio::{Istio, Protocol};
-use crate::model::routers::{Claim, Host, Role, Route, Router};
+use crate::routers::istio::{Istio, Protocol};
+use crate::routers::{Claim, Host, Role, Route, Router};
 use crate::rules::istio::View;
 use crate::rules::prelude::*;
 

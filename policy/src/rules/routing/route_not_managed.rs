@@ -1,5 +1,5 @@
 use super::shared::suggest;
-use crate::model::routers::{managed_routes, route_steps};
+use crate::routers::{managed_routes, route_steps};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

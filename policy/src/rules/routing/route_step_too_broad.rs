@@ -1,7 +1,7 @@
-use crate::model::routers::alb::Alb;
-use crate::model::routers::ingress::IngressBackend;
-use crate::model::routers::istio::Protocol;
-use crate::model::routers::{Backend, Claim, Route, Router, adds_route};
+use crate::routers::alb::Alb;
+use crate::routers::ingress::IngressBackend;
+use crate::routers::istio::Protocol;
+use crate::routers::{Backend, Claim, Route, Router, adds_route};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

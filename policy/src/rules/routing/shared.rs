@@ -1,8 +1,8 @@
 //! Checks that the rules of several routers use.
 
 use crate::model::rollout::POD_HASH_LABEL;
-use crate::model::routers::{Role, Router};
 use crate::model::selector::unmatched_labels;
+use crate::routers::{Role, Router};
 use crate::rules::prelude::*;
 use crate::wording::{closest, quoted_list};
 

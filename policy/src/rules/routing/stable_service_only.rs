@@ -1,8 +1,8 @@
-use crate::model::gateway;
-use crate::model::routers::Host;
-use crate::model::routers::ingress::Ingress;
-use crate::model::routers::istio::Protocol;
 use crate::model::selector::unmatched_labels;
+use crate::routers::Host;
+use crate::routers::gateway;
+use crate::routers::ingress::Ingress;
+use crate::routers::istio::Protocol;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, smi};
+use crate::routers::{Router, smi};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

@@ -5,7 +5,7 @@ mod split_not_owned;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(concerns, [competing_split, split_not_owned]);
 

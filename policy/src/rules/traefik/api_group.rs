@@ -1,4 +1,4 @@
-use crate::model::routers::{Router, traefik};
+use crate::routers::{Router, traefik};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {

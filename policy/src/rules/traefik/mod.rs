@@ -5,7 +5,7 @@ mod invalid_settings;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::model::routers::Router;
+use crate::routers::Router;
 
 pub(super) const FAMILY: Family = register!(concerns, [api_group, invalid_settings]);
 

@@ -6,8 +6,8 @@ use crate::apply::field_set::{counterparts, item_steps};
 use crate::apply::json::is_empty;
 use crate::apply::managers::Method;
 use crate::apply::place::Place;
-use crate::model::gateway::GATEWAY;
 use crate::model::quantity::Quantity;
+use crate::routers::gateway::GATEWAY;
 use crate::wording::quoted_list;
 
 pub(super) const RULE: Rule = Rule {

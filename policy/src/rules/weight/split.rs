@@ -1,9 +1,9 @@
 //! Every kind's weighted lists in one form, each with the limits of its own specification.
 
-use crate::model::gateway::{Backend, Route};
-use crate::model::routers::alb::target_groups;
-use crate::model::routers::traefik;
 use crate::model::{Document, Kind, Node, Object};
+use crate::routers::alb::target_groups;
+use crate::routers::gateway::{Backend, Route};
+use crate::routers::traefik;
 
 pub(super) const KINDS: &[Kind<'static>] = &[
     Kind::ROLLOUT,

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::Operations;
 use crate::model::rollout::Canary;
-use crate::model::routers::Router;
-use crate::model::routers::alb::{Alb, target_groups};
 use crate::model::{Document, Node, Object};
+use crate::routers::Router;
+use crate::routers::alb::{Alb, target_groups};
 use crate::traffic::split::Split;
 
 /// The largest weight of a target group.

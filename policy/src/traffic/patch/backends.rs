@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::Operations;
 use crate::collect::Collect;
 use crate::model::rollout::Canary;
-use crate::model::routers::{self, Backend, Role};
 use crate::model::{Kind, Node, Object};
+use crate::routers::{self, Backend, Role};
 use crate::traffic::number::bounded;
 use crate::traffic::split::Split;
 

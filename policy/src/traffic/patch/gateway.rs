@@ -1,10 +1,10 @@
 //! The Gateway API: the rules that a Rollout owns through its plugin.
 
 use super::Backends;
-use crate::model::gateway::{self, Plugin, Route, RouteRule};
 use crate::model::rollout::Canary;
-use crate::model::routers::{Backend, Role};
 use crate::model::{Kind, Object};
+use crate::routers::gateway::{self, Plugin, Route, RouteRule};
+use crate::routers::{Backend, Role};
 
 pub(super) const MOST_WEIGHT: u32 = gateway::Backend::MAX_WEIGHT as u32;
 

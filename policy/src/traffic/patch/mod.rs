@@ -13,11 +13,11 @@ use super::split::Split;
 use crate::api::traffic::{Patch, Routing};
 use crate::api::validate::Target;
 use crate::collect::Collect;
-use crate::model::gateway::{PLUGIN_NAME, Plugin};
 use crate::model::rollout::{Canary, Rollout};
-use crate::model::routers::nginx::Nginx;
-use crate::model::routers::{self, Router};
 use crate::model::{Kind, Namespace, Object};
+use crate::routers::gateway::{PLUGIN_NAME, Plugin};
+use crate::routers::nginx::Nginx;
+use crate::routers::{self, Router};
 
 /// A named object that holds weights.
 struct Holder<'a> {
@@ -92,7 +92,7 @@ fn weigh(
         return Err("none of its routes is the Rollout's".to_owned());
     }
     let most =
-        if object.kind().group == crate::model::gateway::GROUP { gateway::MOST_WEIGHT } else { u32::MAX };
+        if object.kind().group == crate::routers::gateway::GROUP { gateway::MOST_WEIGHT } else { u32::MAX };
     let split = split.within(most);
     let past = PastExperiments::of(canary);
     routes.iter().try_for_each(|route| route.patch(&split, &past, operations))

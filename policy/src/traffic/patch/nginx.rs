@@ -3,7 +3,7 @@
 use super::Operations;
 use crate::model::Object;
 use crate::model::rollout::Canary;
-use crate::model::routers::nginx::Nginx;
+use crate::routers::nginx::Nginx;
 use crate::traffic::split::Split;
 
 pub(super) fn patch<'a>(

@@ -7,8 +7,8 @@ use super::inventory::{Inventory, Shelves, applicable, is_ours, set};
 use super::options::Options;
 use super::variant::{Maker, Variant, WORKLOAD_LABEL};
 use crate::api::InvalidInput;
-use crate::model::gateway::{Backend, Route, RouteRule};
 use crate::model::{Kind, Object};
+use crate::routers::gateway::{Backend, Route, RouteRule};
 
 /// The Services to divide, and how.
 pub(super) struct Division<'d, 'a> {

@@ -8,8 +8,8 @@ use super::variant::WORKLOAD_LABEL;
 use super::workload::Labels;
 use crate::apply::LAST_APPLIED;
 use crate::collect::Collect;
-use crate::model::gateway::Route;
 use crate::model::{Kind, Namespace, Object};
+use crate::routers::gateway::Route;
 
 /// The user's own Services, TrafficSplits and routes are here as they stand during a canary: as
 /// they are live, or else as the manifests have them.
@@ -126,7 +126,7 @@ impl<'a> Inventory<'a> {
 pub(super) fn is_entrance(object: Object) -> bool {
     let kind = object.kind();
     [Kind::SERVICE, Kind::INGRESS, Kind::VIRTUAL_SERVICE, Kind::TRAFFIC_SPLIT].contains(&kind)
-        || crate::model::gateway::ROUTE_KINDS.contains(&kind)
+        || crate::routers::gateway::ROUTE_KINDS.contains(&kind)
 }
 
 /// Whether an earlier `deploy` made this object.

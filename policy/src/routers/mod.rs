@@ -7,6 +7,7 @@ pub mod alb;
 pub mod ambassador;
 pub mod apisix;
 pub mod appmesh;
+pub mod gateway;
 pub mod ingress;
 pub mod istio;
 pub mod nginx;
@@ -21,8 +22,8 @@ use std::fmt;
 pub use host::Host;
 pub use route::{Backend, Claim, Role, Route, Sides};
 
-use super::rollout::Canary;
-use super::{Kind, Namespace, Node, Object};
+use crate::model::rollout::Canary;
+use crate::model::{Kind, Namespace, Node, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Router {

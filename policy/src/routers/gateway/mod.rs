@@ -6,7 +6,7 @@ mod route;
 pub use plugin::{NamedRoute, PLUGIN_NAME, Plugin};
 pub use route::{Backend, Parent, Route, RouteKind, RouteRule};
 
-use super::Kind;
+use crate::model::Kind;
 
 pub const GROUP: &str = "gateway.networking.k8s.io";
 pub const GATEWAY: Kind<'static> = Kind::new(GROUP, "Gateway");
