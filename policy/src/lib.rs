@@ -9,13 +9,13 @@ pub mod apply;
 pub mod json;
 pub mod model;
 pub mod progress;
+pub mod references;
 pub mod releases;
 pub mod traffic;
 pub mod validate;
 
 mod collect;
 mod component;
-mod references;
 mod routers;
 mod rules;
 mod schema;

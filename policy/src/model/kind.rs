@@ -9,6 +9,13 @@ pub struct Kind<'a> {
     pub group: &'a str,
 }
 
+/// A kind, with the name by which URLs and RBAC rules know it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource {
+    pub kind: Kind<'static>,
+    pub plural: &'static str,
+}
+
 impl<'a> Kind<'a> {
     pub const fn new(group: &'a str, name: &'a str) -> Self {
         Self { name, group }

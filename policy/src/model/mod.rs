@@ -14,13 +14,17 @@ pub mod selector;
 
 mod compare;
 mod document;
+mod given;
 mod kind;
+mod named;
 mod node;
 mod object;
 mod parser;
 
 pub(crate) use compare::same;
 pub use document::Document;
-pub use kind::Kind;
+pub use given::Given;
+pub use kind::{Kind, Resource};
+pub use named::Named;
 pub use node::{Node, escape_key};
 pub use object::{Namespace, Object};

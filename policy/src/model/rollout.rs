@@ -76,6 +76,11 @@ impl<'a> Canary<'a> {
         Some(Canary(Node::at_index(document, document.landmarks.canary?)))
     }
 
+    /// The strategy that `field` is part of.
+    pub fn around(field: Node<'a>) -> Self {
+        Self(field.object().at("spec.strategy.canary"))
+    }
+
     pub fn rollout(self) -> Rollout<'a> {
         Rollout(self.0.object())
     }

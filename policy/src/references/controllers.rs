@@ -6,12 +6,11 @@ use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
 use crate::model::rollout::Rollout;
 use crate::model::{Kind, Namespace, Object};
-use crate::routers;
-use crate::routers::gateway::Plugin;
+use crate::routers::{self, InUse};
 
-pub(super) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
+pub(super) fn collect<'a>(subject: Object<'a>, in_use: &[InUse<'a>], needs: &mut Needs<'a>) {
     if let Some(rollout) = Rollout::of(subject) {
-        of_rollout(rollout, needs);
+        of_rollout(rollout, in_use, needs);
     } else if let Some(canary) = FlaggerCanary::of(subject) {
         of_flagger_canary(canary, needs);
     } else if let Some(scaler) = Autoscaler::of(subject) {
@@ -42,7 +41,7 @@ fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
     }
 }
 
-fn of_rollout<'a>(rollout: Rollout<'a>, needs: &mut Needs<'a>) {
+fn of_rollout<'a>(rollout: Rollout<'a>, in_use: &[InUse<'a>], needs: &mut Needs<'a>) {
     let (namespace, name) = (rollout.0.namespace(), rollout.0.name());
     for scaler in Autoscaler::KINDS {
         needs.referring_to(scaler, namespace, (Kind::ROLLOUT, namespace, name)).follow();
@@ -62,17 +61,10 @@ fn of_rollout<'a>(rollout: Rollout<'a>, needs: &mut Needs<'a>) {
     }
     applications(namespace, needs);
 
-    let Some(canary) = rollout.canary() else { return };
-    let built_in = routers::routing_objects(canary)
-        .into_iter()
-        .map(|(_, named)| (named.kind, named.namespace, named.name));
-    let of_plugin = Plugin::of(canary).into_iter().flat_map(|plugin| {
-        plugin.named_routes().into_iter().map(move |route| (route.kind, plugin.namespace(), route.name))
-    });
-    for object @ (_, place, _) in built_in.chain(of_plugin) {
-        needs.referring_to(Kind::ROLLOUT, Namespace::ANY, object);
-        if !place.may_be(namespace) {
-            applications(place, needs);
+    for object in routers::routing_objects(in_use) {
+        needs.referring_to(Kind::ROLLOUT, Namespace::ANY, (object.kind, object.namespace, object.name));
+        if !object.namespace.may_be(namespace) {
+            applications(object.namespace, needs);
         }
     }
 }

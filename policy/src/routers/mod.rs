@@ -1,195 +1,89 @@
-//! Argo Rollouts' built-in traffic routers.
+//! Argo Rollouts' traffic routers, one module each.
 //!
-//! [`routing_objects`] says which objects a Rollout names, and [`routes`] which weighted routes of
-//! such an object are the Rollout's and which backend of each is stable or canary.
+//! A module holds a [`Profile`], the fixed facts about its router, and a view of a Rollout's settings
+//! that implements [`Router`]. References, rules, patches and the schema go through those two.
 
 pub mod alb;
 pub mod ambassador;
 pub mod apisix;
 pub mod appmesh;
 pub mod gateway;
-pub mod ingress;
 pub mod istio;
 pub mod nginx;
 pub mod smi;
 pub mod traefik;
 
-mod host;
-mod route;
+mod common;
+mod in_use;
+mod profile;
+mod router;
 
-use std::fmt;
+pub use common::*;
+pub use in_use::{InUse, Weighted, routing_objects, used_by};
+pub use profile::{Feature, Key, Profile, RoutingKind};
+pub use router::Router;
 
-pub use host::Host;
-pub use route::{Backend, Claim, Role, Route, Sides};
+use crate::model::{Kind, Node, Object};
 
-use crate::model::rollout::Canary;
-use crate::model::{Kind, Namespace, Node, Object};
+/// Every router. Those built into Argo Rollouts come before the plugins, and findings follow this order.
+pub const ALL: &[&Profile] = &[
+    istio::ISTIO,
+    nginx::NGINX,
+    alb::ALB,
+    smi::SMI,
+    traefik::TRAEFIK,
+    ambassador::AMBASSADOR,
+    apisix::APISIX,
+    appmesh::APP_MESH,
+    gateway::GATEWAY_API,
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Router {
-    Istio,
-    Nginx,
-    Alb,
-    Smi,
-    Traefik,
-    Ambassador,
-    Apisix,
-    AppMesh,
+/// Lists the fields of an object that each name a Service.
+type ServiceFields = for<'a> fn(Object<'a>) -> Vec<Node<'a>>;
+
+/// The kinds through which traffic commonly reaches a Rollout that has no router.
+pub const ENTRANCES: [(Kind, ServiceFields); 4] = [
+    (Kind::INGRESS, |ingress| ingress::Ingress(ingress).services().collect()),
+    (Kind::VIRTUAL_SERVICE, istio::destination_hosts),
+    (Kind::HTTP_ROUTE, gateway::backend_names),
+    (Kind::GRPC_ROUTE, gateway::backend_names),
+];
+
+/// The kinds that routers read. One that several read comes up once for each.
+pub fn kinds() -> impl Iterator<Item = &'static RoutingKind> {
+    ALL.iter().flat_map(|profile| profile.kinds)
 }
 
-impl Router {
-    const ALL: [Self; 8] = [
-        Self::Istio,
-        Self::Nginx,
-        Self::Alb,
-        Self::Smi,
-        Self::Traefik,
-        Self::Ambassador,
-        Self::Apisix,
-        Self::AppMesh,
-    ];
+/// What the routers know of a kind, if any reads it.
+pub fn kind(kind: Kind) -> Option<&'static RoutingKind> {
+    kinds().find(|known| known.resource.kind.is(kind))
+}
 
-    /// The routers that a Rollout uses, which may be several.
-    pub fn used_by(canary: Canary) -> impl Iterator<Item = Self> + Clone {
-        let routing = canary.0.get("trafficRouting");
-        Self::ALL.into_iter().filter(move |router| routing.get(router.key()).is_map())
+/// What nearly every router imports.
+mod prelude {
+    pub(super) use std::rc::Rc;
+
+    pub(super) use super::common::*;
+    pub(super) use super::{Feature, Key, Profile, Router, RoutingKind};
+    pub(super) use crate::collect::Collect;
+    pub(super) use crate::model::rollout::Canary;
+    pub(super) use crate::model::{Given, Kind, Named, Namespace, Node, Object};
+    pub(super) use crate::references::Needs;
+    pub(super) use crate::releases::Behaviour;
+    pub(super) use crate::schema::argo::Shape::{self, Bool, Int32, Int64, List, Struct, Text};
+    pub(super) use crate::schema::argo::common::{NAMED, TEXT_MAP, TEXTS};
+    pub(super) use crate::schema::argo::{field, required};
+    pub(super) use crate::traffic::split::Split;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::collect::Collect;
+
+    #[test]
+    fn each_router_has_its_own_key_and_plugins_come_last() {
+        assert_eq!(ALL.iter().map(|profile| profile.key.name()).into_set().len(), ALL.len());
+        assert!(ALL.is_sorted_by_key(|profile| profile.is_plugin()));
     }
-
-    pub fn is_used_by(self, object: Object) -> bool {
-        Canary::of(object).is_some_and(|canary| self.settings(canary).is_some())
-    }
-
-    /// Its key in `trafficRouting`.
-    pub fn key(self) -> &'static str {
-        self.names().0
-    }
-
-    /// Its part of `trafficRouting`, if the Rollout uses it.
-    pub fn settings(self, canary: Canary<'_>) -> Option<Node<'_>> {
-        canary.router(self.key()).filter(|settings| settings.is_map())
-    }
-
-    /// The Services between which it splits. When a Rollout has both a ping-pong pair and
-    /// `stableService`, only ALB prefers the pair.
-    pub fn services(self, canary: Canary<'_>) -> Sides<'_> {
-        let plain = (canary.0.get("stableService"), canary.0.get("canaryService"));
-        let has_plain = plain.0.text().or(plain.1.text()).is_some();
-        let (stable, canary) =
-            if has_plain && self != Self::Alb { plain } else { canary.stable_and_canary_services() };
-        Sides { stable, canary }
-    }
-
-    /// The objects whose routing it changes or copies. An App Mesh VirtualService only leads to the
-    /// object with the weights: see [`appmesh::virtual_router`].
-    pub fn objects(self, canary: Canary<'_>) -> Vec<Named<'_>> {
-        let Some(settings) = self.settings(canary) else { return Vec::new() };
-        let named =
-            |kind, fields: Vec<_>| fields.into_iter().filter_map(|field| Named::by(kind, field)).collect();
-        match self {
-            Self::Istio => istio::objects(settings),
-            Self::Nginx => named(Kind::INGRESS, one_or_many(settings, "stableIngress", "stableIngresses")),
-            Self::Alb => named(Kind::INGRESS, one_or_many(settings, "ingress", "ingresses")),
-            Self::Smi => smi::traffic_split(settings).into_iter().collect(),
-            Self::Traefik => traefik::services(settings),
-            Self::Ambassador => named(ambassador::MAPPING, settings.get("mappings").items().collect()),
-            Self::Apisix => named(apisix::ROUTE, vec![settings.at("route.name")]),
-            Self::AppMesh => named(appmesh::VIRTUAL_SERVICE, vec![settings.at("virtualService.name")]),
-        }
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Istio => ("istio", "Istio"),
-            Self::Nginx => ("nginx", "NGINX"),
-            Self::Alb => ("alb", "ALB"),
-            Self::Smi => ("smi", "SMI"),
-            Self::Traefik => ("traefik", "Traefik"),
-            Self::Ambassador => ("ambassador", "Ambassador"),
-            Self::Apisix => ("apisix", "APISIX"),
-            Self::AppMesh => ("appMesh", "App Mesh"),
-        }
-    }
-}
-
-impl fmt::Display for Router {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.names().1)
-    }
-}
-
-/// An object that a field names.
-#[derive(Clone, Copy, Debug)]
-pub struct Named<'a> {
-    pub kind: Kind<'a>,
-    pub namespace: Namespace<'a>,
-    pub name: &'a str,
-    pub field: Node<'a>,
-}
-
-impl<'a> Named<'a> {
-    /// In the namespace of the object that holds the field.
-    pub fn by(kind: Kind<'a>, field: Node<'a>) -> Option<Self> {
-        Some(Self { kind, namespace: field.object().namespace(), name: field.text()?, field })
-    }
-
-    /// Whether this could be `object`.
-    pub fn is(self, object: Object) -> bool {
-        object.is_named(self.kind, self.namespace, self.name)
-    }
-}
-
-/// The objects that a Rollout names for all of its built-in routers.
-pub fn routing_objects(canary: Canary<'_>) -> Vec<(Router, Named<'_>)> {
-    let objects_of = |router: Router| router.objects(canary).into_iter().map(move |named| (router, named));
-    Router::used_by(canary).flat_map(objects_of).collect()
-}
-
-/// Every weighted route of an Istio VirtualService, TrafficSplit, TraefikService, ApisixRoute or
-/// VirtualRouter, as a Rollout sees it. NGINX, ALB and Ambassador keep no list of backends.
-pub fn routes<'a>(canary: Canary<'a>, object: Object<'a>) -> Vec<Route<'a>> {
-    let found = match object.kind() {
-        Kind::VIRTUAL_SERVICE => istio::Istio::of(canary).map(|istio| istio.routes(object)),
-        Kind::TRAFFIC_SPLIT => smi::route(canary, object).map(|route| vec![route]),
-        traefik::SERVICE | traefik::LEGACY_SERVICE => traefik::route(canary, object).map(|route| vec![route]),
-        apisix::ROUTE => apisix::routes(canary, object),
-        appmesh::VIRTUAL_ROUTER => appmesh::routes(canary, object),
-        _ => None,
-    };
-    found.unwrap_or_default()
-}
-
-/// The routes of `object` whose weights follow the Rollout's steps.
-pub fn owned_routes<'a>(canary: Canary<'a>, object: Object<'a>) -> Vec<Route<'a>> {
-    routes(canary, object).into_iter().filter(Route::is_owned).collect()
-}
-
-/// The `name` field of each entry of `managedRoutes`.
-pub fn managed_routes(canary: Canary<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
-    canary.0.at("trafficRouting.managedRoutes").items().map(|route| route.get("name"))
-}
-
-/// The body of each `setHeaderRoute` and `setMirrorRoute` step.
-pub fn route_steps(canary: Canary<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
-    canary.steps_of("setHeaderRoute").chain(canary.steps_of("setMirrorRoute"))
-}
-
-/// Whether a route step adds its route. One without `match` removes it.
-pub fn adds_route(step: Node) -> bool {
-    !step.get("match").is_empty()
-}
-
-/// Whether the Rollout's controller made `object`.
-pub fn is_controlled_by(object: Object, rollout: Object) -> bool {
-    let uid = rollout.at("metadata.uid").text();
-    object.at("metadata.ownerReferences").items().any(|owner| {
-        owner.get("controller").is_true()
-            && Kind::of(owner) == Kind::ROLLOUT
-            && owner.get("name").text() == Some(rollout.name())
-            && uid.zip(owner.get("uid").text()).is_none_or(|(ours, theirs)| ours == theirs)
-    })
-}
-
-/// The values of a setting that has a singular and a plural form.
-fn one_or_many<'a>(settings: Node<'a>, one: &'a str, many: &'a str) -> Vec<Node<'a>> {
-    settings.get(one).present().into_iter().chain(settings.get(many).items()).collect()
 }

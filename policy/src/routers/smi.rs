@@ -1,8 +1,65 @@
 //! SMI: the controller makes a TrafficSplit of its own.
 
-use super::{Named, Route, Router};
-use crate::model::rollout::Canary;
-use crate::model::{Kind, Node, Object};
+use super::prelude::*;
+
+pub const SMI: &Profile = &Profile {
+    name: "SMI",
+    key: Key::BuiltIn(field("smi", Struct(&[field("rootService", Text), field("trafficSplitName", Text)]))),
+    kinds: &[RoutingKind::new(Kind::TRAFFIC_SPLIT, "trafficsplits")
+        .with_needs(needs_of_split)
+        .with_weights(weights)],
+    features: &[(Feature::ExperimentWeights, Behaviour::SmiExperimentWeights)],
+    read: |settings| Rc::new(Smi(settings)),
+};
+
+/// A Rollout's `trafficRouting.smi`.
+struct Smi<'a>(Node<'a>);
+
+impl<'a> Router<'a> for Smi<'a> {
+    fn settings(&self) -> Node<'a> {
+        self.0
+    }
+
+    /// Named by `trafficSplitName`, or else after the Rollout.
+    fn objects(&self) -> Vec<Named<'a>> {
+        let named = |field| Named::by(Kind::TRAFFIC_SPLIT, field);
+        named(self.0.get("trafficSplitName"))
+            .or(named(self.0.object().at("metadata.name")))
+            .into_iter()
+            .collect()
+    }
+
+    /// It need not exist yet.
+    fn need_object(&self, split: Named<'a>, needs: &mut Needs<'a>) {
+        needs.want(split);
+    }
+
+    fn need_neighbours(&self, needs: &mut Needs<'a>) {
+        needs.users_of(root_service(self.0), Kind::TRAFFIC_SPLIT);
+        if let Some(root) = Named::by(Kind::SERVICE, self.0.get("rootService")) {
+            needs.require(root);
+        }
+    }
+
+    fn ports(&self) -> Ports {
+        Ports::OfRootService
+    }
+
+    fn shared_ports(&self, given: &Given<'a>) -> Vec<Node<'a>> {
+        let root = given.named_by(Kind::SERVICE, root_service(self.0));
+        root.into_iter().flat_map(|root| root.at("spec.ports").items()).map(|port| port.get("port")).collect()
+    }
+
+    fn exclusive_parts(&self, split: Named<'a>, _: &Given<'a>) -> Vec<(String, Node<'a>)> {
+        vec![("the backends".to_owned(), split.field)]
+    }
+
+    fn patch(&self, object: Object<'a>, split: &Split, operations: &mut Operations) -> Result<(), String> {
+        let route = Route::new(object.spec(), object.at("spec.backends"), self.services(), "service", "port");
+        let format = WeightFormat { keeps_strings: takes_quantities(object), ..WeightFormat::RELATIVE };
+        patch_routes(self.canary(), &[route], format, split, operations)
+    }
+}
 
 /// The field that names the Service that clients call: `rootService`, or else `stableService`.
 pub fn root_service(settings: Node<'_>) -> Node<'_> {
@@ -10,14 +67,26 @@ pub fn root_service(settings: Node<'_>) -> Node<'_> {
     if root.text().is_some() { root } else { settings.object().at("spec.strategy.canary.stableService") }
 }
 
-/// Named by `trafficSplitName`, or else after the Rollout.
-pub fn traffic_split(settings: Node<'_>) -> Option<Named<'_>> {
-    let named = |field| Named::by(Kind::TRAFFIC_SPLIT, field);
-    named(settings.get("trafficSplitName")).or(named(settings.object().at("metadata.name")))
+/// In the first version of the API, weights are quantities, which are strings.
+fn takes_quantities(split: Object) -> bool {
+    split.api_version().ends_with("/v1alpha1")
 }
 
-pub(super) fn route<'a>(canary: Canary<'a>, split: Object<'a>) -> Option<Route<'a>> {
-    let listed = traffic_split(Router::Smi.settings(canary)?)?.is(split);
-    let (spec, sides) = (split.spec(), Router::Smi.services(canary));
-    Some(Route::new(spec, spec.get("backends"), sides, "service", "port").listed(listed))
+fn needs_of_split<'a>(split: Object<'a>, needs: &mut Needs<'a>) {
+    if let Some(root) = Named::by(Kind::SERVICE, split.at("spec.service")) {
+        needs.want(root);
+    }
+}
+
+fn weights(split: Object<'_>) -> Vec<WeightList<'_>> {
+    let mut list = WeightList::relative(split.at("spec.backends"), 0, "no mesh can carry it out");
+    for weight in list.weights.iter_mut().filter(|_| takes_quantities(split)) {
+        let number =
+            weight.at.text().and_then(|text| text.trim_end_matches(char::is_alphabetic).parse::<f64>().ok());
+        // Only the sign of a quantity matters here.
+        if let Some(number) = number.filter(|number| *number >= 0.0) {
+            weight.value = Ok(i64::from(number > 0.0));
+        }
+    }
+    vec![list]
 }

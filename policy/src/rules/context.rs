@@ -4,22 +4,20 @@ use std::rc::Rc;
 
 use super::istio::View;
 use super::report::{Findings, Report};
-use super::routing::look_up::Weighted;
 use super::{Rule, ignore};
 use crate::api::validate::Finding;
 use crate::apply::prediction::Prediction;
-use crate::model::rollout::Rollout;
-use crate::model::{Document, Kind, Namespace, Node, Object};
+use crate::model::rollout::{Canary, Rollout};
+use crate::model::{Document, Given, Kind, Namespace, Node, Object};
 use crate::releases::{ArgoVersion, Behaviour};
+use crate::routers::{self, InUse, Weighted};
 use crate::schema::argo::Shape;
 use crate::settings::Settings;
 
 /// The objects of one `check` call and the findings so far.
 pub(crate) struct Context<'a> {
-    /// The subject, then the related objects.
-    objects: Vec<(Kind<'a>, Object<'a>)>,
-    /// Each name with its place in `objects`, sorted.
-    by_name: Vec<(&'a str, usize)>,
+    pub given: Given<'a>,
+    routers: Rc<[InUse<'a>]>,
     /// The version of the subject that the cluster holds.
     pub previous: Option<Object<'a>>,
     pub settings: &'a Settings<'a>,
@@ -44,12 +42,10 @@ impl<'a> Context<'a> {
         previous: Option<Object<'a>>,
         settings: &'a Settings<'a>,
     ) -> Self {
-        let objects = documents.iter().map(Document::object);
-        let mut by_name: Vec<_> = objects.clone().map(Object::name).zip(0..).collect();
-        by_name.sort_unstable();
+        let given = Given::new(documents);
         Self {
-            by_name,
-            objects: objects.map(|object| (object.kind(), object)).collect(),
+            routers: Canary::of(given.subject()).map(routers::used_by).unwrap_or_default().into(),
+            given,
             previous,
             settings,
             shared: Shared::default(),
@@ -63,9 +59,9 @@ impl<'a> Context<'a> {
         let subject = self.subject();
         super::FAMILIES.iter().for_each(|family| (family.run)(subject, &mut self));
         self.end_rule();
-        let (objects, mut findings) = (self.objects, self.findings.into_list());
+        let (given, mut findings) = (self.given, self.findings.into_list());
         findings.retain(|finding| {
-            let (_, at_fault) = objects[finding.location.object as usize];
+            let at_fault = given.numbered(finding.location.object);
             !ignore::covers(subject, &finding.rule) && !ignore::covers(at_fault, &finding.rule)
         });
         findings
@@ -76,7 +72,7 @@ impl<'a> Context<'a> {
     pub(super) fn start(&mut self, rule: &'static Rule) -> bool {
         self.end_rule();
         self.running = Some(rule);
-        rule.subjects.is_empty() || rule.subjects.iter().any(|kind| kind.is(self.objects[0].0))
+        rule.subjects.is_empty() || rule.subjects.iter().any(|kind| kind.is(self.given.subject_kind()))
     }
 
     fn end_rule(&mut self) {
@@ -97,29 +93,27 @@ impl<'a> Context<'a> {
     }
 
     pub fn subject(&self) -> Object<'a> {
-        self.objects[0].1
+        self.given.subject()
     }
 
     /// The object of that kind and name, if it was given.
     pub fn find(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
-        let from_first = &self.by_name[self.by_name.partition_point(|(given, _)| *given < name)..];
-        let named =
-            from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
-        named
-            .filter(|(given, object)| given.is(kind) && object.namespace().may_be(namespace))
-            .map(|(_, object)| object)
-            .min_by_key(|object| object.namespace().0 != namespace.0)
+        self.given.find(kind, namespace, name)
     }
 
     /// The object that `field` names, in the namespace of the object that holds the field.
     pub fn named_by(&self, kind: Kind, field: Node) -> Option<Object<'a>> {
-        self.find(kind, field.object().namespace(), field.text()?)
+        self.given.named_by(kind, field)
     }
 
     /// Every related object of a kind, whichever reference brought it.
     pub fn related(&self, kind: Kind) -> Vec<Object<'a>> {
-        let of_kind = self.objects[1..].iter().filter(|(given, _)| given.is(kind));
-        of_kind.map(|(_, object)| *object).collect()
+        self.given.related(kind)
+    }
+
+    /// The routers that the subject uses; none unless it is a Rollout.
+    pub fn routers(&self) -> Rc<[InUse<'a>]> {
+        self.routers.clone()
     }
 
     /// A Rollout's pod template: its own, or that of its `workloadRef` if that was given.

@@ -6,6 +6,7 @@
 pub(crate) mod number;
 pub(crate) mod rehearsal;
 pub(crate) mod size;
+pub(crate) mod split;
 pub(crate) mod strategy;
 
 mod decision;
@@ -15,7 +16,6 @@ mod pipeline;
 mod plan;
 mod reason;
 mod replicas;
-mod split;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,23 @@
 //! The Gateway API, and the Argo Rollouts plugin that drives its routes.
 
 mod plugin;
+mod resources;
 mod route;
+mod router;
 
-pub use plugin::{NamedRoute, PLUGIN_NAME, Plugin};
-pub use route::{Backend, Parent, Route, RouteKind, RouteRule};
+pub use plugin::{PLUGIN_NAME, Plugin};
+pub use resources::backend_names;
+pub use route::{Backend, Route, RouteKind, RouteRule};
 
-use crate::model::Kind;
+use super::prelude::*;
+
+pub const GATEWAY_API: &Profile = &Profile {
+    name: "Gateway API",
+    key: Key::Plugin(PLUGIN_NAME),
+    kinds: resources::KINDS,
+    features: &[],
+    read: |settings| Rc::new(Plugin::new(settings)),
+};
 
 pub const GROUP: &str = "gateway.networking.k8s.io";
 pub const GATEWAY: Kind<'static> = Kind::new(GROUP, "Gateway");

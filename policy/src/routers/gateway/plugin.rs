@@ -1,8 +1,8 @@
 //! Which routes, rules and backends a Rollout owns through the Gateway API plugin, as of its 0.15.
 
-use super::{Route, RouteKind, RouteRule};
+use super::{GATEWAY_API, Route, RouteKind, RouteRule};
 use crate::model::rollout::Canary;
-use crate::model::{Kind, Namespace, Node, selector};
+use crate::model::{Given, Kind, Namespace, Node, selector};
 
 /// The key under `trafficRouting.plugins` from which the plugin reads its settings.
 pub const PLUGIN_NAME: &str = "argoproj-labs/gatewayAPI";
@@ -27,8 +27,11 @@ pub struct NamedRoute<'a> {
 
 impl<'a> Plugin<'a> {
     pub fn of(canary: Canary<'a>) -> Option<Self> {
-        let settings = canary.router("plugins")?.find(PLUGIN_NAME)?;
-        Some(Self { canary, settings })
+        GATEWAY_API.settings(canary).map(Self::new)
+    }
+
+    pub(super) fn new(settings: Node<'a>) -> Self {
+        Self { canary: Canary::around(settings), settings }
     }
 
     /// Where the routes are.
@@ -77,6 +80,12 @@ impl<'a> Plugin<'a> {
             let mut selectors = self.selectors();
             Some(selectors.find(|(kind, wanted)| route.is(*kind) && selector::selects(*wanted, labels))?.1)
         })
+    }
+
+    /// The given routes that it drives, each with the name or selector that chooses it.
+    pub fn driven_routes(self, given: &Given<'a>) -> Vec<(Route<'a>, Node<'a>)> {
+        let routes = RouteKind::ALL.into_iter().flat_map(|of| given.related(of.kind)).map(Route);
+        routes.filter_map(|route| Some((route, self.claim_on(route)?))).collect()
     }
 
     /// The names of the stable and the canary backend. The plugin knows nothing of ping-pong.

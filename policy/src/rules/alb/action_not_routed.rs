@@ -1,5 +1,4 @@
-use crate::routers::Router;
-use crate::routers::alb::Alb;
+use crate::routers::alb::{ALB, Alb};
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::require_path_to;
 
@@ -27,6 +26,6 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(alb) = Alb::of(canary) else { return };
     // Ping-pong has no stable Service to fall back on, which `alb/invalid-settings` reports.
     if alb.0.get("rootService").exists() || !canary.0.get("pingPong").exists() {
-        require_path_to(alb.action(), Router::Alb, canary, cx);
+        require_path_to(alb.action(), ALB, cx);
     }
 }

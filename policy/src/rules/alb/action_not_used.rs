@@ -1,5 +1,4 @@
-use crate::routers::Router;
-use crate::routers::alb::{Alb, USE_ANNOTATION};
+use crate::routers::alb::{ALB, Alb, USE_ANNOTATION};
 use crate::routers::ingress::IngressBackend;
 use crate::rules::prelude::*;
 
@@ -27,7 +26,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(alb) = Alb::of(canary) else { return };
     let Some(action) = alb.action().text() else { return };
     let follows = |backend: &IngressBackend| backend.port().text() == Some(USE_ANNOTATION);
-    for (field, ingress) in cx.ingresses_of(Router::Alb, canary) {
+    for (field, ingress) in cx.ingresses_of(ALB) {
         let some_follow = ingress.backends_to(action).any(|backend| follows(&backend));
         for port in ingress.backends_to(action).filter(|backend| !follows(backend)).map(IngressBackend::port)
         {

@@ -1,5 +1,5 @@
 use crate::routers::Router;
-use crate::routers::alb::{Alb, USE_ANNOTATION};
+use crate::routers::alb::{ALB, Alb, USE_ANNOTATION};
 use crate::routers::ingress::Ingress;
 use crate::rules::prelude::*;
 
@@ -24,14 +24,14 @@ alb: {ingresses: [checkout, checkout-internal], rootService: checkout, servicePo
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(alb) = Alb::of(canary) else { return };
-    let listed = cx.ingresses_of(Router::Alb, canary);
+    let listed = cx.ingresses_of(ALB);
     let (Some((field, first)), Some(action)) = (listed.first(), alb.action().text()) else { return };
     // A way in to the stable Service alone is a common thing to want.
     let is_root = Some(action) != canary.0.get("stableService").text();
-    for other in cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress) {
+    for other in cx.unlisted(Kind::INGRESS).into_iter().map(Ingress) {
         let manages_it = |rival: Canary| {
             Alb::of(rival).is_some_and(|alb| alb.action().text() == Some(action))
-                && Router::Alb.objects(rival).iter().any(|named| named.is(other.0))
+                && Alb::of(rival).is_some_and(|alb| alb.objects().iter().any(|named| named.is(other.0)))
         };
         if cx.related(Kind::ROLLOUT).into_iter().filter_map(Canary::of).any(manages_it) {
             continue;

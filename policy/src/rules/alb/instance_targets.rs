@@ -1,5 +1,5 @@
 use crate::routers::Router;
-use crate::routers::alb::Alb;
+use crate::routers::alb::{ALB, Alb};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -28,8 +28,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(alb) = Alb::of(canary) else { return };
     let key = alb.annotation_key("target-type");
     let stated = |object: Object<'a>| object.at("metadata.annotations").find(&key);
-    for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
-        for (_, field) in Router::Alb.services(canary).named() {
+    for (_, ingress) in cx.ingresses_of(ALB) {
+        for (_, field) in alb.services().named() {
             let Some(service) = cx.named_by(Kind::SERVICE, field) else { continue };
             let annotation = stated(service).or(stated(ingress.0));
             let has_node_port = matches!(service.at("spec.type").str(), Some("NodePort" | "LoadBalancer"));

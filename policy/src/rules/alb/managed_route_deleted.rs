@@ -1,5 +1,5 @@
-use crate::routers::alb::{Alb, USE_ANNOTATION};
-use crate::routers::{Router, managed_routes, route_steps};
+use crate::routers::alb::{ALB, Alb, USE_ANNOTATION};
+use crate::routers::{managed_routes, route_steps};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -25,7 +25,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(alb) = Alb::of(canary) else { return };
     let by_name = |field: Node<'a>| Some((field.text()?, field));
     let made_by_steps = route_steps(canary).filter_map(|step| by_name(step.get("name"))).into_map();
-    for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
+    for (_, ingress) in cx.ingresses_of(ALB) {
         let mut managed = managed_routes(canary).filter_map(by_name).into_map();
         for backend in ingress.backends() {
             let Some((name, field)) = backend.service().text().and_then(|name| managed.remove_entry(name))

@@ -10,7 +10,7 @@ mod unreadable_ingress;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::alb::ALB;
 
 pub(super) const FAMILY: Family = register!(
     concerns,
@@ -26,5 +26,5 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Alb.is_used_by(subject)
+    ALB.is_used_by(subject)
 }

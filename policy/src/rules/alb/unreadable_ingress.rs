@@ -1,5 +1,5 @@
-use crate::routers::alb::Alb;
-use crate::routers::{Router, managed_routes};
+use crate::routers::alb::{ALB, Alb};
+use crate::routers::managed_routes;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -30,7 +30,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     };
     let Some(action) = Alb::of(canary).and_then(|alb| alb.action().text()) else { return };
     let reads_all = managed_routes(canary).next().is_some() && cx.argo_has(Behaviour::AlbReadsEveryPath);
-    for (field, ingress) in cx.ingresses_of(Router::Alb, canary) {
+    for (field, ingress) in cx.ingresses_of(ALB) {
         let read =
             ingress.backends().take_while(|backend| reads_all || backend.service().text() != Some(action));
         let backends = read.filter_map(|backend| backend.0.get("resource").present());

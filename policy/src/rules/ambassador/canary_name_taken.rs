@@ -1,4 +1,4 @@
-use crate::routers::{Router, ambassador};
+use crate::routers::ambassador::{self, AMBASSADOR};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -22,7 +22,7 @@ metadata: {name: checkout-preview}
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
-    for stable in Router::Ambassador.objects(canary) {
+    for stable in AMBASSADOR.in_use(canary).iter().flat_map(|router| router.objects()) {
         let taken = cx.find(stable.kind, stable.namespace, &ambassador::canary_mapping_name(stable.name));
         // In a cluster nothing marks the controller's own copy.
         if let Some(other) = taken.filter(|other| !other.is_live()) {

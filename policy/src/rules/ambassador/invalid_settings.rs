@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::ambassador::AMBASSADOR;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -18,7 +18,7 @@ ambassador: {mappings: [checkout]}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(settings) = Canary::of(subject).and_then(|canary| Router::Ambassador.settings(canary)) else {
+    let Some(settings) = Canary::of(subject).and_then(|canary| AMBASSADOR.settings(canary)) else {
         return;
     };
     let mappings = settings.get("mappings");

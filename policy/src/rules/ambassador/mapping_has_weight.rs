@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::ambassador::AMBASSADOR;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,9 +19,8 @@ spec: {prefix: /, service: checkout-stable}
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
-    for (field, mapping) in cx.objects_of(Router::Ambassador, canary) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for (field, mapping) in cx.objects_of(AMBASSADOR) {
         let weight = mapping.at("spec.weight");
         if weight.int().is_some_and(|weight| weight != 0) {
             let report = cx

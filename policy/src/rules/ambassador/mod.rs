@@ -7,11 +7,11 @@ mod wrong_service;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::ambassador::AMBASSADOR;
 
 pub(super) const FAMILY: Family =
     register!(concerns, [canary_name_taken, invalid_settings, mapping_has_weight, wrong_service]);
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Ambassador.is_used_by(subject)
+    AMBASSADOR.is_used_by(subject)
 }

@@ -1,4 +1,4 @@
-use crate::routers::{Router, ambassador};
+use crate::routers::ambassador::{self, AMBASSADOR};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -24,7 +24,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let field = canary.0.get("stableService");
     let Some(stable) = field.text() else { return };
-    for (_, mapping) in cx.objects_of(Router::Ambassador, canary) {
+    for (_, mapping) in cx.objects_of(AMBASSADOR) {
         if let Some(name) = ambassador::service_name(mapping).filter(|name| *name != stable) {
             cx.report(
                 mapping.at("spec.service"),

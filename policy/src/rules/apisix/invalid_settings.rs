@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::apisix::APISIX;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_setting};
 
@@ -20,7 +20,7 @@ apisix:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(settings) = Canary::of(subject).and_then(|canary| Router::Apisix.settings(canary)) else {
+    let Some(settings) = Canary::of(subject).and_then(|canary| APISIX.settings(canary)) else {
         return;
     };
     require_setting(settings.get("route"), "the ApisixRoute", cx);

@@ -5,10 +5,10 @@ mod route_name_taken;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::apisix::APISIX;
 
 pub(super) const FAMILY: Family = register!(concerns, [invalid_settings, route_name_taken]);
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Apisix.is_used_by(subject)
+    APISIX.is_used_by(subject)
 }

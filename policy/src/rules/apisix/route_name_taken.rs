@@ -1,4 +1,5 @@
-use crate::routers::{Router, apisix, is_controlled_by};
+use crate::routers::apisix::{self, APISIX};
+use crate::routers::is_controlled_by;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|canary| Router::Apisix.settings(*canary).is_some()) else {
+    let Some(canary) = Canary::of(subject).filter(|canary| APISIX.settings(*canary).is_some()) else {
         return;
     };
     for field in canary.steps_of("setHeaderRoute").map(|step| step.get("name")) {

@@ -1,4 +1,4 @@
-use crate::routers::{Router, appmesh};
+use crate::routers::appmesh::{self, APP_MESH};
 use crate::rules::prelude::*;
 use crate::wording::counted;
 
@@ -22,9 +22,8 @@ weightedTargets:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
-    for (field, service) in cx.objects_of(Router::AppMesh, canary) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for (field, service) in cx.objects_of(APP_MESH) {
         if appmesh::virtual_router(service).is_none() {
             cx.report(
                 field,
@@ -34,7 +33,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .related(service.at("spec.provider"), "its provider");
         }
     }
-    for router in cx.weighted_objects().iter().filter(|weighted| weighted.router == Router::AppMesh) {
+    for router in cx.weighted_objects().iter().filter(|weighted| weighted.router.profile == APP_MESH) {
         if router.routes.is_empty() {
             cx.report(
                 router.field,

@@ -1,4 +1,4 @@
-use crate::routers::{Router, appmesh};
+use crate::routers::appmesh::{self, APP_MESH};
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_setting};
 
@@ -24,7 +24,7 @@ appMesh:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(settings) = Canary::of(subject).and_then(|canary| Router::AppMesh.settings(canary)) else {
+    let Some(settings) = Canary::of(subject).and_then(|canary| APP_MESH.settings(canary)) else {
         return;
     };
     let nodes = appmesh::virtual_nodes(settings);

@@ -6,10 +6,10 @@ mod node_without_pods;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::appmesh::APP_MESH;
 
 pub(super) const FAMILY: Family = register!(concerns, [invalid_router, invalid_settings, node_without_pods]);
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::AppMesh.is_used_by(subject)
+    APP_MESH.is_used_by(subject)
 }

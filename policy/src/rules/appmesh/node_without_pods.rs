@@ -1,4 +1,4 @@
-use crate::routers::{Router, appmesh};
+use crate::routers::appmesh::{self, APP_MESH};
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::label_lacking;
 
@@ -26,8 +26,7 @@ spec:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    let Some((settings, template)) = Router::AppMesh.settings(canary).zip(cx.pod_template(canary.rollout()))
-    else {
+    let Some((settings, template)) = APP_MESH.settings(canary).zip(cx.pod_template(canary.rollout())) else {
         return;
     };
     for (side, field) in appmesh::virtual_nodes(settings).named() {

@@ -1,11 +1,7 @@
 use super::self_heal::{Healer, ROLLOUTS_CONTROLLER};
 use crate::model::argocd::Application;
 use crate::model::rollout::POD_HASH_LABEL;
-use crate::routers::alb::Alb;
-use crate::routers::gateway::Plugin;
-use crate::routers::istio::Istio;
-use crate::routers::{self, Router, appmesh};
-use crate::rules::gateway::driven_routes;
+use crate::routers::{Write, Written};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -35,23 +31,6 @@ ignoreDifferences:
 };
 
 const PROTECTIONS: &[&str] = &["RespectIgnoreDifferences", "ApplyOutOfSyncOnly"];
-
-/// Fields of one object that a Rollout writes.
-struct Write<'a> {
-    /// The Rollout's field that names the object.
-    claim: Node<'a>,
-    what: Written<'a>,
-    fields: Vec<Node<'a>>,
-}
-
-#[derive(Clone, Copy)]
-enum Written<'a> {
-    Weights,
-    /// The route of this name that a step adds to a list.
-    Route(&'a str),
-    SubsetHashes,
-    SelectorHash,
-}
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if Application::KINDS.into_iter().all(|kind| cx.related(kind).is_empty()) {
@@ -114,71 +93,8 @@ fn writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<Write<'a>> {
             cx.named_by(Kind::SERVICE, claim).map(|service| service.at("spec.selector").get(POD_HASH_LABEL));
         writes.push(Write { claim, what: Written::SelectorHash, fields: hash.into_iter().collect() });
     }
-    let Some(canary) = rollout.canary() else { return writes };
-    let objects_of = |router| cx.objects_of(router, canary).into_iter().map(move |given| (router, given));
-    for (router, (claim, object)) in Router::used_by(canary).flat_map(objects_of) {
-        let (what, fields) =
-            router_fields(canary, router, object, cx).unwrap_or((Written::Weights, Vec::new()));
-        writes.push(Write { claim, what, fields });
-        writes
-            .extend(added_routes(canary, claim, object.at("spec.http")).filter(|_| router == Router::Istio));
-    }
-    let Some(plugin) = Plugin::of(canary) else { return writes };
-    let Some((stable, canary_name)) = plugin.stable_and_canary() else { return writes };
-    for (route, claim) in driven_routes(plugin, cx) {
-        let rules = plugin.weighted_rules(route).into_iter();
-        let backends = rules.flat_map(|rule| [rule.backend(stable), rule.backend(canary_name)]).flatten();
-        writes.push(Write {
-            claim,
-            what: Written::Weights,
-            fields: backends.map(|b| b.0.get("weight")).collect(),
-        });
-        if plugin.named_routes().iter().any(|named| named.takes_header_routes && named.field.is(claim)) {
-            writes.extend(added_routes(canary, claim, route.0.at("spec.rules")));
-        }
-    }
+    writes.extend(cx.routers().iter().flat_map(|router| router.writes(&cx.given)));
     writes
-}
-
-/// `None` where the controller writes to an object of its own making.
-fn router_fields<'a>(
-    canary: Canary<'a>,
-    router: Router,
-    object: Object<'a>,
-    cx: &Context<'a>,
-) -> Option<(Written<'a>, Vec<Node<'a>>)> {
-    let weights = |object| {
-        let backends = routers::owned_routes(canary, object).into_iter().flat_map(|route| route.backends);
-        backends.filter(|backend| backend.is_stable_or_canary()).map(|backend| backend.weight()).collect()
-    };
-    let fields = match router {
-        Router::Istio if object.is(Kind::DESTINATION_RULE) => {
-            let sides = Istio::of(canary)?.sides();
-            let subsets = object.at("spec.subsets").items();
-            let owned = subsets.filter(|subset| sides.role_of(subset.get("name").text()).is_some());
-            return Some((
-                Written::SubsetHashes,
-                owned.map(|subset| subset.get("labels").get(POD_HASH_LABEL)).collect(),
-            ));
-        }
-        Router::Istio | Router::Traefik | Router::Apisix => weights(object),
-        Router::AppMesh => {
-            let named = appmesh::virtual_router(object)?;
-            weights(cx.find(named.kind, named.namespace, named.name)?)
-        }
-        Router::Alb if !object.is_live() => {
-            vec![object.at("metadata.annotations").find(&Alb::of(canary)?.action_key()?)?]
-        }
-        Router::Alb | Router::Ambassador | Router::Nginx | Router::Smi => return None,
-    };
-    Some((Written::Weights, fields))
-}
-
-/// The first route that a step adds to `list`. A rule that hides a whole item hides that one too.
-fn added_routes<'a>(canary: Canary<'a>, claim: Node<'a>, list: Node<'a>) -> impl Iterator<Item = Write<'a>> {
-    let names = routers::route_steps(canary).filter(|step| routers::adds_route(*step));
-    let names = names.filter_map(|step| step.get("name").text()).take(1);
-    names.map(move |name| Write { claim, what: Written::Route(name), fields: list.items().take(1).collect() })
 }
 
 /// The jq path to this field in every item of the lists above it.

@@ -1,9 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::routers::alb::Alb;
-use crate::routers::gateway::Plugin;
-use crate::routers::istio::Istio;
-use crate::routers::{self, Named, Router};
+use crate::model::Named;
+use crate::routers;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -28,8 +26,11 @@ virtualService: {name: shop, routes: [checkout]}
 /// Each name counts once for each object, so two long lists would make millions.
 const MOST_MANAGED_ROUTES: usize = 4096;
 
-/// An object's kind, namespace and name, and a part of it in words.
-type Part<'a> = (&'a str, Option<&'a str>, &'a str, String);
+/// An object's kind, namespace and name.
+type Identity<'a> = (&'a str, Option<&'a str>, &'a str);
+
+/// An object, and a part of it in words.
+type Part<'a> = (Identity<'a>, String);
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
@@ -44,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for rival in rivals {
         for (part, theirs) in claims(rival, cx) {
             let Some(field) = ours.get(&part) else { continue };
-            let (kind, _, name, part) = part;
+            let ((kind, _, name), part) = part;
             cx.report(
                 *field,
                 format!(
@@ -62,50 +63,28 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn claims<'a>(canary: Canary<'a>, cx: &Context<'a>) -> BTreeMap<Part<'a>, Node<'a>> {
     let mut claims = BTreeMap::new();
     let mut claim = |object: Named<'a>, part: String, field: Node<'a>| {
-        claims.insert((object.kind.name, object.namespace.0, object.name, part), field);
+        claims.insert((identity(object), part), field);
     };
-    let mut takes_managed_routes = Vec::new();
+    let routers = routers::used_by(canary);
     let mut seen = BTreeSet::new();
-    let is_new =
-        |(_, object): &(_, Named<'a>)| seen.insert((object.kind.name, object.namespace.0, object.name));
-    for (router, object) in routers::routing_objects(canary).into_iter().filter(is_new) {
-        match router {
-            Router::Istio if object.kind == Kind::DESTINATION_RULE => {
-                for (_, subset) in Istio::of(canary).iter().flat_map(|istio| istio.sides().named()) {
-                    claim(object, format!("subset `{subset}`"), subset);
-                }
+    for router in &routers {
+        for object in router.objects().into_iter().filter(|object| seen.insert(identity(*object))) {
+            for (part, field) in router.exclusive_parts(object, &cx.given) {
+                claim(object, part, field);
             }
-            Router::Istio | Router::Apisix => {
-                let given = cx.find(object.kind, object.namespace, object.name);
-                for route in given.into_iter().flat_map(|given| routers::owned_routes(canary, given)) {
-                    claim(object, route.to_string(), object.field);
-                }
-                takes_managed_routes.push(object);
-            }
-            Router::Alb => {
-                if let Some(action) = Alb::of(canary).and_then(|alb| alb.action().present()) {
-                    claim(object, format!("action `{action}`"), action);
-                }
-            }
-            Router::Smi => claim(object, "the backends".to_owned(), object.field),
-            Router::Ambassador | Router::AppMesh | Router::Nginx | Router::Traefik => {}
         }
     }
-    if let Some(plugin) = Plugin::of(canary) {
-        let routes = plugin.named_routes().into_iter().filter(|route| route.takes_header_routes);
-        let namespace = plugin.namespace();
-        takes_managed_routes.extend(routes.map(|r| Named {
-            kind: r.kind,
-            namespace,
-            name: r.name,
-            field: r.field,
-        }));
-    }
+    seen.clear();
+    let holders = routers.iter().flat_map(|router| router.managed_route_holders());
+    let holders = holders.filter(|object| seen.insert(identity(*object)));
     let names = routers::managed_routes(canary).filter(|name| name.exists());
-    let pairs =
-        takes_managed_routes.into_iter().flat_map(|object| names.clone().map(move |name| (object, name)));
+    let pairs = holders.flat_map(|object| names.clone().map(move |name| (object, name)));
     for (object, name) in pairs.take(MOST_MANAGED_ROUTES) {
         claim(object, format!("managed route `{name}`"), name);
     }
     claims
+}
+
+fn identity(object: Named<'_>) -> Identity<'_> {
+    (object.kind.name, object.namespace.0, object.name)
 }

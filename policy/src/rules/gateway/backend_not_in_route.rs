@@ -1,4 +1,3 @@
-use super::driven_routes;
 use crate::routers::gateway::{Plugin, Route};
 use crate::rules::prelude::*;
 
@@ -25,7 +24,7 @@ backendRefs:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(plugin) = Canary::of(subject).and_then(Plugin::of) else { return };
-    let routes = driven_routes(plugin, cx);
+    let routes = plugin.driven_routes(&cx.given);
     for (kind, selector) in plugin.selectors() {
         if !routes.iter().any(|(route, _)| route.0.is(kind)) {
             cx.report(

@@ -12,7 +12,7 @@ mod step_ignored_by_plugin;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::gateway::{GROUP, Plugin, Route, RouteKind};
+use crate::routers::gateway::GROUP;
 
 pub(super) const FAMILY: Family = register!(
     concerns,
@@ -34,10 +34,4 @@ fn concerns(subject: Object, _: &Context) -> bool {
         Some(canary) => canary.router("plugins").is_some(),
         None => subject.kind().group == GROUP,
     }
-}
-
-/// The given routes that the plugin drives, each with the name or selector that chooses it.
-pub(super) fn driven_routes<'a>(plugin: Plugin<'a>, cx: &Context<'a>) -> Vec<(Route<'a>, Node<'a>)> {
-    let routes = RouteKind::ALL.into_iter().flat_map(|of| cx.related(of.kind)).map(Route);
-    routes.filter_map(|route| Some((route, plugin.claim_on(route)?))).collect()
 }

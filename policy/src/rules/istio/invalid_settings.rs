@@ -34,9 +34,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         require_name(entry.get("name"), "the VirtualService", cx);
     }
-    for named in Router::Istio.objects(istio.canary) {
+    for named in istio.objects() {
         if cx.settings.argo.is_some()
-            && cx.find_named(named).is_none()
+            && cx.given.find_named(named).is_none()
             && let Some(dotted) = cx.named_by(named.kind, named.field)
         {
             let namespace = named.namespace.0.unwrap_or_default();
@@ -52,7 +52,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
     }
     let Some(subsets) = istio.subsets else { return };
-    if let Some(rule) = istio.destination_rule().filter(|rule| cx.find_named(*rule).is_none())
+    if let Some(rule) = istio.destination_rule().filter(|rule| cx.given.find_named(*rule).is_none())
         && let Some(stray) = cx.find(rule.kind, Namespace::ANY, rule.name)
     {
         cx.report(

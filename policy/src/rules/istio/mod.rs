@@ -21,7 +21,7 @@ pub(super) use view::View;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::istio::ISTIO;
 
 pub(super) const FAMILY: Family = register!(
     concerns,
@@ -44,5 +44,5 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Istio.is_used_by(subject)
+    ISTIO.is_used_by(subject)
 }

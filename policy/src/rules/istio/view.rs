@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::routers::istio::{Istio, Protocol};
-use crate::routers::{Route, Router};
+use crate::routers::istio::{ISTIO, Istio, Protocol};
+use crate::routers::{Route, Weighted};
 use crate::rules::prelude::*;
-use crate::rules::routing::look_up::Weighted;
 
 /// A Rollout that uses Istio, with those of its objects that were given.
 pub(in crate::rules) struct View<'a> {
@@ -19,8 +18,8 @@ impl<'a> View<'a> {
         if cx.shared.istio.is_none() {
             let istio = Istio::of(Canary::of(subject)?)?;
             let weighted = cx.weighted_objects();
-            let virtual_services = weighted.iter().filter(|of| of.router == Router::Istio).cloned().collect();
-            let destination_rule = istio.destination_rule().and_then(|named| cx.find_named(named));
+            let virtual_services = weighted.iter().filter(|of| of.router.profile == ISTIO).cloned().collect();
+            let destination_rule = istio.destination_rule().and_then(|named| cx.given.find_named(named));
             cx.shared.istio = Some(Rc::new(Self { istio, virtual_services, destination_rule }));
         }
         cx.shared.istio.clone()

@@ -1,5 +1,5 @@
 use crate::routers::ingress::Ingress;
-use crate::routers::nginx::Nginx;
+use crate::routers::nginx::{NGINX, Nginx};
 use crate::routers::{Router, is_controlled_by};
 use crate::rules::prelude::*;
 
@@ -31,10 +31,10 @@ const DELETE_IT: &str = "delete that Ingress, and put its annotations in `additi
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(nginx) = Nginx::of(canary) else { return };
-    let services = Router::Nginx.services(canary);
-    let mut others = cx.unlisted(Kind::INGRESS, canary);
+    let services = nginx.services();
+    let mut others = cx.unlisted(Kind::INGRESS);
     others.retain(|other| !is_controlled_by(*other, subject));
-    for (field, stable) in cx.ingresses_of(Router::Nginx, canary) {
+    for (field, stable) in cx.ingresses_of(NGINX) {
         if let Some(mark) = nginx.canary_mark(stable.0) {
             cx.report(
                 mark,

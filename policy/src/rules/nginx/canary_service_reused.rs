@@ -1,6 +1,6 @@
 use crate::routers::Router;
 use crate::routers::ingress::Ingress;
-use crate::routers::nginx::Nginx;
+use crate::routers::nginx::{NGINX, Nginx};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -27,18 +27,17 @@ nginx:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(nginx) = Nginx::of(canary) else { return };
-    let services = Router::Nginx.services(canary);
+    let services = nginx.services();
     let Some((stable, name)) = services.stable.text().zip(services.canary.text()).filter(|(a, b)| a != b)
     else {
         return;
     };
-    let listed =
-        Vec::from_iter(cx.ingresses_of(Router::Nginx, canary).into_iter().map(|(_, ingress)| ingress));
+    let listed = Vec::from_iter(cx.ingresses_of(NGINX).into_iter().map(|(_, ingress)| ingress));
     let upstream = |ingress: Ingress, port: Node| format!("{}/{port}", ingress.class());
     let weighted =
         listed.iter().flat_map(|ingress| ingress.backends_to(stable).map(|to| upstream(*ingress, to.port())));
     let weighted = weighted.into_iter().into_set();
-    let unlisted = cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress);
+    let unlisted = cx.unlisted(Kind::INGRESS).into_iter().map(Ingress);
     for ingress in
         listed.iter().copied().chain(unlisted).filter(|ingress| nginx.canary_mark(ingress.0).is_none())
     {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use crate::routers::Router;
 use crate::routers::ingress::{Ingress, IngressBackend};
+use crate::routers::nginx::NGINX;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -24,7 +24,7 @@ nginx: {stableIngresses: [checkout, checkout-internal]}
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    let listed = cx.ingresses_of(Router::Nginx, canary);
+    let listed = cx.ingresses_of(NGINX);
     let (Some((field, _)), Some(stable)) = (listed.first(), canary.0.get("stableService").text()) else {
         return;
     };
@@ -34,7 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let weighted =
         listed.iter().flat_map(|(_, ingress)| ingress.backends_to(stable).map(|to| upstream(*ingress, to)));
     let Some(weighted) = weighted.collect::<Option<BTreeSet<_>>>() else { return };
-    for other in cx.unlisted(Kind::INGRESS, canary).into_iter().map(Ingress) {
+    for other in cx.unlisted(Kind::INGRESS).into_iter().map(Ingress) {
         let is_unweighted = |backend: &IngressBackend| {
             upstream(other, *backend)
                 .is_some_and(|upstream| upstream.0.contains("nginx") && !weighted.contains(&upstream))

@@ -10,7 +10,7 @@ mod unreadable_ingress;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::nginx::NGINX;
 
 pub(super) const FAMILY: Family = register!(
     concerns,
@@ -26,5 +26,5 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Nginx.is_used_by(subject)
+    NGINX.is_used_by(subject)
 }

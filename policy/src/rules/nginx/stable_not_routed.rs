@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::nginx::NGINX;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::require_path_to;
 
@@ -22,5 +22,5 @@ backend:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    require_path_to(canary.0.get("stableService"), Router::Nginx, canary, cx);
+    require_path_to(canary.0.get("stableService"), NGINX, cx);
 }

@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::nginx::NGINX;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -22,9 +22,11 @@ rules:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
-    for (field, ingress) in cx.ingresses_of(Router::Nginx, canary) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    if cx.settings.argo.is_none() {
+        return;
+    }
+    for (field, ingress) in cx.ingresses_of(NGINX) {
         let rules =
             ingress.rules_without_http().map(|rule| (rule, "rule, which has no `http`", "give it a path"));
         let backends = ingress

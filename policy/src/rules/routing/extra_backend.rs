@@ -1,4 +1,4 @@
-use crate::routers::{Role, Router};
+use crate::routers::Role;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -25,11 +25,7 @@ services:
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     for weighted in cx.weighted_objects().iter() {
-        let default_weight = match weighted.router {
-            Router::Traefik => 1,
-            Router::Apisix => 100,
-            _ => continue,
-        };
+        let Some(default_weight) = weighted.router.extra_backend_weight() else { continue };
         for route in weighted.owned().filter(|route| route.has_both_sides()) {
             for other in route.backends.iter().filter(|backend| backend.role == Role::Other) {
                 let weight = other.weight().int().unwrap_or(default_weight);

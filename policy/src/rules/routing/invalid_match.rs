@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::{InUse, Matching};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 
@@ -26,32 +26,34 @@ const STOPS: &str = "the release will stop at this step";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    let uses = |router: Router| router.settings(canary).is_some();
+    let routers = cx.routers();
+    let matching_by = |way| routers.iter().find(|router| router.matching() == way);
+    let by_re2 = matching_by(Matching::Re2);
     for header in canary.steps_of("setHeaderRoute").flat_map(|step| step.get("match").items()) {
         let (name, value) = (header.get("headerName"), header.get("headerValue"));
         if name.str() == Some("") {
             cx.report(name, format!("`headerName` is empty, so {STOPS}"), "name the header to look at");
         }
         if value.exists()
-            && let Some(way) = string_match(value, REJECTED, uses(Router::Istio), cx)
-            && uses(Router::Alb)
+            && let Some(way) = string_match(value, REJECTED, by_re2, cx)
+            && let Some(router) = matching_by(Matching::Wildcards)
             && way.key() != Some("exact")
         {
             cx.report(
                 way,
-                format!("ALB matches headers only by `exact`, so {REJECTED}"),
-                "use `exact`, in which ALB reads `*` and `?` as wildcards",
+                format!("{router} matches headers only by `exact`, so {REJECTED}"),
+                format!("use `exact`, in which {router} reads `*` and `?` as wildcards"),
             );
         }
     }
     for mirror in canary.steps_of("setMirrorRoute") {
         for condition in mirror.get("match").items() {
             for value in ["method", "path"].into_iter().filter_map(|key| condition.get(key).present()) {
-                string_match(value, REJECTED, uses(Router::Istio), cx);
+                string_match(value, REJECTED, by_re2, cx);
             }
             // An empty match on a header asks only that the header be there.
             for (_, value) in condition.get("headers").fields().filter(|(_, value)| !value.is_empty()) {
-                string_match(value, STOPS, uses(Router::Istio), cx);
+                string_match(value, STOPS, by_re2, cx);
             }
         }
         let percentage = mirror.get("percentage");
@@ -66,7 +68,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 }
 
 /// The one way in which `value` matches. Reports it if it has none, or several.
-fn string_match<'a>(value: Node<'a>, outcome: &str, for_istio: bool, cx: &mut Context) -> Option<Node<'a>> {
+fn string_match<'a>(
+    value: Node<'a>,
+    outcome: &str,
+    by_re2: Option<&InUse>,
+    cx: &mut Context,
+) -> Option<Node<'a>> {
     let ways = Vec::from_iter(
         ["exact", "prefix", "regex"].into_iter().filter(|key| value.get(key).text().is_some()),
     );
@@ -80,10 +87,13 @@ fn string_match<'a>(value: Node<'a>, outcome: &str, for_istio: bool, cx: &mut Co
         return None;
     };
     let field = value.get(way);
-    if for_istio && way == "regex" && field.text().is_some_and(is_not_re2) {
+    if let Some(router) = by_re2
+        && way == "regex"
+        && field.text().is_some_and(is_not_re2)
+    {
         cx.report(
             field,
-            format!("Istio will refuse this pattern, so {STOPS}"),
+            format!("{router} will refuse this pattern, so {STOPS}"),
             "write it in RE2, which has no look-around, and where any text is `.*`",
         );
     }

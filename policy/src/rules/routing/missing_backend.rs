@@ -1,7 +1,4 @@
-use super::look_up::Weighted;
-use crate::routers::istio::{Istio, Protocol};
-use crate::routers::{Host, Role, Route, Router, appmesh};
-use crate::rules::istio::View;
+use crate::routers::{Role, Route, SideTerms, Weighted};
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -25,44 +22,28 @@ route:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
-    let view = View::of(subject, cx);
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     for weighted in cx.weighted_objects().iter() {
-        let (router, services) = (weighted.router, weighted.router.services(canary));
-        let istio = view.as_ref().map(|view| &view.istio).filter(|_| router == Router::Istio);
-        let subsets = istio.and_then(|istio| istio.subsets);
-        let (sides, noun, outcome) = match (router, router.settings(canary)) {
-            (Router::Istio, _) => {
-                let noun = if subsets.is_some() { "subset" } else { "Service" };
-                (subsets.unwrap_or(services), noun, "the Rollout will be rejected")
-            }
-            (Router::AppMesh, Some(settings)) => {
-                (appmesh::virtual_nodes(settings), "VirtualNode", "it will get no traffic")
-            }
-            _ => (services, "Service", "no weight can be set"),
-        };
+        let SideTerms { fields: sides, noun, if_missing: outcome, advice_without_list } =
+            weighted.router.side_terms();
         if !sides.are_distinct() {
             continue;
         }
         let mut routes = Vec::from_iter(weighted.owned());
         if routes.is_empty() {
-            routes.extend(likely_meant(weighted, istio));
+            routes.extend(likely_meant(weighted));
         }
         for route in routes {
             let others = route.backends.iter().filter(|backend| backend.role == Role::Other);
-            let written = others.filter_map(|other| match subsets {
-                Some(_) => other.node.at("destination.subset").text(),
-                None => Host::first_label(other.name),
-            });
+            let written = others.filter_map(|other| weighted.router.side_name(other));
             for (role, field) in sides.named().filter(|(role, _)| route.backend(*role).is_none()) {
                 let name = field.text().unwrap_or_default();
                 let weight = if role == Role::Stable { 100 } else { 0 };
                 let help = if route.node.get("delegate").exists() {
                     "this route only delegates: give the Rollout the name of the delegate VirtualService"
                         .to_owned()
-                } else if router == Router::Traefik && !route.list.exists() {
-                    "list both Services under `spec.weighted.services`".to_owned()
+                } else if let Some(advice) = advice_without_list.filter(|_| !route.list.exists()) {
+                    advice.to_owned()
                 } else if let Some(near) = closest(name, written.clone().filter(|other| *other != name)) {
                     format!("the route has `{near}`: correct whichever name is misspelt")
                 } else {
@@ -80,16 +61,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 }
 
 /// The route that a Rollout which lists none, and so owns none, was most likely written for.
-fn likely_meant<'w, 'a>(weighted: &'w Weighted<'a>, istio: Option<&Istio<'a>>) -> Option<&'w Route<'a>> {
-    let lists_routes = match istio {
-        Some(istio) => {
-            Protocol::ALL.iter().any(|protocol| !istio.selectors(weighted.object, *protocol).is_empty())
-        }
-        None => weighted.router != Router::AppMesh || !weighted.field.parent().get("routes").is_empty(),
-    };
-    let mut routes =
-        weighted.routes.iter().filter(|route| !istio.is_some_and(|istio| istio.is_managed(route)));
+fn likely_meant<'w, 'a>(weighted: &'w Weighted<'a>) -> Option<&'w Route<'a>> {
+    let routes = weighted.router.routes_to_pick_from(weighted.object, &weighted.routes);
     let half_done =
-        routes.clone().find(|route| route.backends.iter().any(|backend| backend.is_stable_or_canary()));
-    half_done.or_else(|| routes.next()).filter(|_| !lists_routes)
+        routes.iter().find(|route| route.backends.iter().any(|backend| backend.is_stable_or_canary()));
+    half_done.or(routes.first()).copied()
 }

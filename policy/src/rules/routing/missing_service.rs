@@ -1,4 +1,3 @@
-use crate::routers::Router;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -26,16 +25,13 @@ trafficRouting:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(routing) = canary.traffic_routing() else { return };
-    let (ping_pong, subsets) =
-        (canary.0.get("pingPong").exists(), routing.at("istio.destinationRule").exists());
-    let needs_services = |router: &Router| match router {
-        Router::Istio => !ping_pong && !subsets,
-        Router::Alb => !ping_pong,
-        _ => true,
-    };
-    let (needer, at) = match Router::used_by(canary).find(needs_services) {
-        Some(router) => (format!("the {router} router"), routing.get(router.key())),
-        None if cx.argo_lacks(Behaviour::ServicesOptional) && !ping_pong && !subsets => {
+    let routers = cx.routers();
+    // A built-in router that needs no Services has subsets or a ping-pong pair in their place.
+    let splits_otherwise =
+        canary.0.get("pingPong").exists() || routers.iter().any(|router| !router.profile.is_plugin());
+    let (needer, at) = match routers.iter().find(|router| router.needs_services()) {
+        Some(router) => (format!("the {router} router"), router.settings()),
+        None if cx.argo_lacks(Behaviour::ServicesOptional) && !splits_otherwise => {
             (format!("before Argo Rollouts {} any router", Behaviour::ServicesOptional.since()), routing)
         }
         None => return,

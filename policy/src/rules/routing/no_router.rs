@@ -1,4 +1,3 @@
-use crate::routers::Router;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -27,7 +26,7 @@ steps:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
     let Some(routing) = canary.traffic_routing() else { return };
-    let has_router = Router::used_by(canary).next().is_some() || !routing.get("plugins").is_empty();
+    let has_router = !cx.routers().is_empty() || !routing.get("plugins").is_empty();
     if has_router || cx.settings.argo.is_none() || canary.steps_of("setCanaryScale").next().is_some() {
         return;
     }

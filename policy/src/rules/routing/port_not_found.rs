@@ -1,5 +1,4 @@
-use crate::routers::alb::Alb;
-use crate::routers::{Host, Router, smi};
+use crate::routers::{Host, InUse, Ports};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 
@@ -28,9 +27,10 @@ spec:
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
-    for weighted in cx.weighted_objects().iter().filter(|weighted| weighted.router != Router::AppMesh) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for weighted in
+        cx.weighted_objects().iter().filter(|weighted| weighted.router.ports() != Ports::Unrelated)
+    {
         for backend in
             weighted.owned().flat_map(|route| &route.backends).filter(|backend| backend.is_stable_or_canary())
         {
@@ -39,13 +39,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             {
                 let service =
                     cx.find(Kind::SERVICE, namespace.unless_named_by(backend.node.get("namespace")), name);
-                require_port(service, backend.port, weighted.router, cx);
+                require_port(service, backend.port, &weighted.router, cx);
             }
         }
     }
-    for router in Router::used_by(canary) {
-        let ports = shared_ports(router, canary, cx).unwrap_or_default();
-        for (_, name) in router.services(canary).named() {
+    for router in cx.routers().iter() {
+        let ports = router.shared_ports(&cx.given);
+        for (_, name) in router.services().named() {
             let service = cx.named_by(Kind::SERVICE, name);
             for port in &ports {
                 require_port(service, *port, router, cx);
@@ -54,30 +54,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
 }
 
-/// The ports that a router uses on both Services.
-fn shared_ports<'a>(router: Router, canary: Canary<'a>, cx: &Context<'a>) -> Option<Vec<Node<'a>>> {
-    let settings = router.settings(canary)?;
-    match router {
-        Router::Alb => Some(vec![Alb(settings).service_port()]),
-        Router::Nginx => {
-            let stable = router.services(canary).stable.text()?;
-            let ingresses = cx.ingresses_of(router, canary).into_iter();
-            Some(
-                ingresses
-                    .flat_map(|(_, ingress)| ingress.backends_to(stable))
-                    .map(|backend| backend.port())
-                    .collect(),
-            )
-        }
-        Router::Smi => {
-            let root = cx.named_by(Kind::SERVICE, smi::root_service(settings))?;
-            Some(root.at("spec.ports").items().map(|port| port.get("port")).collect())
-        }
-        _ => None,
-    }
-}
-
-fn require_port(service: Option<Object>, wanted: Node, router: Router, cx: &mut Context) {
+fn require_port(service: Option<Object>, wanted: Node, router: &InUse, cx: &mut Context) {
     let Some(service) = service.filter(|service| service.at("spec.type").str() != Some("ExternalName"))
     else {
         return;
@@ -91,8 +68,7 @@ fn require_port(service: Option<Object>, wanted: Node, router: Router, cx: &mut 
     let has = |key| {
         ports.items().any(|port| (port.get(key).int(), port.get(key).text()) == (wanted.int(), wanted.text()))
     };
-    // ingress-nginx also accepts the port of the container.
-    if ports.is_empty() || has(key) || (router == Router::Nginx && has("targetPort")) {
+    if ports.is_empty() || has(key) || (router.ports() == Ports::OfServiceOrContainer && has("targetPort")) {
         return;
     }
     let offered = quoted_list(ports.items().filter_map(|port| port.get(key).present()));
@@ -101,7 +77,7 @@ fn require_port(service: Option<Object>, wanted: Node, router: Router, cx: &mut 
         "{router} will use port `{wanted}` of {service}, which has no such port, so it cannot be reached"
     );
     let help = format!("{mistaken}add the port to the Service, or use one that it has: {offered}");
-    if router == Router::Smi {
+    if router.ports() == Ports::OfRootService {
         cx.report(ports, message, "give it every port of the root Service")
             .related(wanted, "a port of the root Service")
             .severity(Severity::Warning);

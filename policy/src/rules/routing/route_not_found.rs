@@ -1,7 +1,6 @@
-use super::look_up::Weighted;
 use super::shared::suggest;
-use crate::routers::istio::{Istio, Protocol};
-use crate::routers::{Route, Router, apisix};
+use crate::routers::istio::{ISTIO, Istio, Protocol};
+use crate::routers::{Route, RouteList, Weighted};
 use crate::rules::istio::View;
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
@@ -34,37 +33,34 @@ spec:
     check,
 };
 
-const IGNORED: &str = "the steps will move no traffic on it";
-
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
     for weighted in cx.weighted_objects().iter() {
-        let Some(settings) = weighted.router.settings(canary) else { continue };
-        let (wanted, list, outcome) = match weighted.router {
-            Router::Apisix => (apisix::rule_names(settings), "spec.http", "no weight can be set"),
-            Router::AppMesh => {
-                (settings.at("virtualService.routes").items().collect(), "spec.routes", IGNORED)
-            }
-            Router::Istio => {
-                View::of(subject, cx).inspect(|view| virtual_service(&view.istio, weighted, cx));
-                continue;
-            }
-            _ => continue,
-        };
-        let present = weighted.routes.iter().filter_map(Route::name).into_set();
-        let advice = format!("list one of its routes: {}", quoted_list(&present));
-        for field in wanted {
-            let Some(name) = field.text().filter(|name| !present.contains(name)) else { continue };
-            let help = match field.index() {
-                Some(_) => suggest(name, present.iter().copied(), advice.clone()),
-                None => format!("without `rules` the ApisixRoute's own name is used; in `rules`, {advice}"),
-            };
-            cx.report(field, format!("{} has no route `{name}`, so {outcome}", weighted.object), help)
-                .related(weighted.object.at(list), "its routes");
+        if let Some(list) = weighted.router.route_list() {
+            listed_by_name(list, weighted, cx);
+        } else if weighted.router.profile == ISTIO {
+            View::of(subject, cx).inspect(|view| virtual_service(&view.istio, weighted, cx));
         }
     }
 }
 
+fn listed_by_name<'a>(list: RouteList<'a>, weighted: &Weighted<'a>, cx: &mut Context<'a>) {
+    let (object, key) = (weighted.object, list.key);
+    let present = weighted.routes.iter().filter_map(Route::name).into_set();
+    let advice = format!("list one of its routes: {}", quoted_list(&present));
+    for field in list.names {
+        let Some(name) = field.text().filter(|name| !present.contains(name)) else { continue };
+        let help = match field.index() {
+            Some(_) => suggest(name, present.iter().copied(), advice.clone()),
+            None => {
+                format!("without `{key}` the {}'s own name is used; in `{key}`, {advice}", object.kind().name)
+            }
+        };
+        cx.report(field, format!("{object} has no route `{name}`, so {}", list.if_missing), help)
+            .related(object.at(list.routes_at), "its routes");
+    }
+}
+
+/// Istio has a list for each protocol, and selects tls and tcp routes by what they match.
 fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Context<'a>) {
     let object = weighted.object;
     if weighted.routes.is_empty() {
@@ -99,7 +95,11 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
                 }
                 _ => format!("give exactly what a route matches: {choices}"),
             };
-            let outcome = if list.exists() { "the Rollout will be rejected" } else { IGNORED };
+            let outcome = if list.exists() {
+                "the Rollout will be rejected"
+            } else {
+                "the steps will move no traffic on it"
+            };
             cx.report(selector, format!("{object} has no {protocol} route `{wanted}`, so {outcome}"), help)
                 .related(list, format!("its {protocol} routes"))
                 .severity(if harmless { Severity::Warning } else { Severity::Error });

@@ -27,11 +27,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let owned = weighted.owned().filter_map(Route::name).into_set();
         for route in weighted.routes.iter().filter(|route| is_forgotten(route)) {
             let protocol = Protocol::ALL.into_iter().find(|protocol| protocol.holds(route));
-            let key = match (weighted.router, protocol) {
-                (Router::Istio, Some(protocol)) => protocol.list_key(),
-                (Router::Apisix, _) => "rules",
-                _ => "routes",
-            };
+            let key = weighted.router.list_key(route);
             let help = match (route.name(), protocol) {
                 (Some(name), _) if !owned.contains(name) => format!("add `{name}` to `{key}`"),
                 (_, Some(protocol @ (Protocol::Tls | Protocol::Tcp))) => {
@@ -57,7 +53,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 
 fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
     let own_host = match istio.destination_rule() {
-        Some(rule) => cx.find_named(rule).and_then(|rule| Host::of(rule.at("spec.host")).service()),
+        Some(rule) => cx.given.find_named(rule).and_then(|rule| Host::of(rule.at("spec.host")).service()),
         None => Host::of(istio.services.canary).service(),
     };
     let Some((own_name, own_namespace)) = own_host else { return };
@@ -65,8 +61,7 @@ fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
         let host = route.backend(Role::Canary).and_then(|backend| Host::of(backend.name).service());
         host.is_some_and(|(name, namespace)| name == own_name && namespace.may_be(own_namespace))
     };
-    let missing =
-        Router::Istio.objects(istio.canary).into_iter().find(|named| cx.find_named(*named).is_none());
+    let missing = istio.objects().into_iter().find(|named| cx.given.find_named(*named).is_none());
     for other in cx.related(Kind::VIRTUAL_SERVICE) {
         if istio.entries_for(other).next().is_none()
             && let Some(route) =

@@ -1,6 +1,6 @@
-use crate::routers::alb::Alb;
+use crate::routers::alb::{ALB, Alb};
 use crate::routers::ingress::IngressBackend;
-use crate::routers::istio::Protocol;
+use crate::routers::istio::{ISTIO, Protocol};
 use crate::routers::{Backend, Claim, Route, Router, adds_route};
 use crate::rules::prelude::*;
 
@@ -36,7 +36,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let broad_step = header.or(mirrors.clone().find(|step| step.get("match").items().any(takes_any_path)));
     let Some(any_step) = any_step else { return };
 
-    for service in cx.weighted_objects().iter().filter(|weighted| weighted.router == Router::Istio) {
+    for service in cx.weighted_objects().iter().filter(|weighted| weighted.router.profile == ISTIO) {
         let http = service.routes.iter().filter(|route| Protocol::Http.holds(route));
         let own = Vec::from_iter(http.clone().filter(|route| route.is_owned()));
         if let Some(rewrite) = own.iter().find_map(|route| route.node.get("rewrite").present()) {
@@ -59,14 +59,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
     }
 
-    let Some((step, action)) = header.zip(Alb::of(canary).and_then(|alb| alb.action().text())) else {
-        return;
-    };
+    let Some((step, alb)) = header.zip(Alb::of(canary)) else { return };
+    let Some(action) = alb.action().text() else { return };
     let is_own = |backend: &IngressBackend| {
         let name = backend.service().text();
-        name == Some(action) || Router::Alb.services(canary).role_of(name).is_some()
+        name == Some(action) || alb.services().role_of(name).is_some()
     };
-    for (_, ingress) in cx.ingresses_of(Router::Alb, canary) {
+    for (_, ingress) in cx.ingresses_of(ALB) {
         let own_hosts = ingress.backends().filter(is_own).map(IngressBackend::host).into_set();
         if let Some(other) = ingress.backends().find(|backend| !own_hosts.contains(backend.host())) {
             cx.report(

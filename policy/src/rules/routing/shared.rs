@@ -2,7 +2,7 @@
 
 use crate::model::rollout::POD_HASH_LABEL;
 use crate::model::selector::unmatched_labels;
-use crate::routers::{Role, Router};
+use crate::routers::{Profile, Role};
 use crate::rules::prelude::*;
 use crate::wording::{closest, quoted_list};
 
@@ -55,14 +55,9 @@ pub(in crate::rules) fn require_setting(field: Node, what: &str, cx: &mut Contex
 }
 
 /// Reports each Ingress of a router that has no path to the Service or action that `wanted` names.
-pub(in crate::rules) fn require_path_to<'a>(
-    wanted: Node<'a>,
-    router: Router,
-    canary: Canary<'a>,
-    cx: &mut Context<'a>,
-) {
+pub(in crate::rules) fn require_path_to<'a>(wanted: Node<'a>, router: &Profile, cx: &mut Context<'a>) {
     let Some(name) = wanted.text() else { return };
-    for (field, ingress) in cx.ingresses_of(router, canary) {
+    for (field, ingress) in cx.ingresses_of(router) {
         if ingress.backends_to(name).next().is_some() {
             continue;
         }

@@ -1,8 +1,5 @@
 use crate::model::selector::unmatched_labels;
-use crate::routers::Host;
-use crate::routers::gateway;
-use crate::routers::ingress::Ingress;
-use crate::routers::istio::Protocol;
+use crate::routers::{ENTRANCES, Host};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -34,8 +31,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let field = canary.0.get("stableService");
     let Some(stable) = field.text() else { return };
     let Some(weight) = canary.steps_of("setWeight").find(|weight| weight.int() > Some(0)) else { return };
-    let kinds = [Kind::INGRESS, Kind::VIRTUAL_SERVICE, Kind::HTTP_ROUTE, Kind::GRPC_ROUTE];
-    let mut backends = Vec::from_iter(kinds.into_iter().flat_map(|kind| cx.related(kind)).flat_map(backends));
+    let fields =
+        ENTRANCES.into_iter().flat_map(|(kind, fields)| cx.related(kind).into_iter().flat_map(fields));
+    let mut backends = Vec::from_iter(fields.filter_map(service));
     backends.retain(|(_, _, namespace)| namespace.may_be(subject.namespace()));
     let routed = backends.iter().find(|(_, name, _)| *name == stable).map(|(entry, ..)| *entry);
     let service_type = cx.named_by(Kind::SERVICE, field).map(|service| service.at("spec.type"));
@@ -71,26 +69,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     .related(weight, "replaces stable pods with canary pods");
 }
 
-/// The field, name and namespace of each Service that an object routes to.
-fn backends(object: Object<'_>) -> Vec<(Node<'_>, &str, Namespace<'_>)> {
-    let fields: Vec<_> = match object.kind() {
-        Kind::INGRESS => Ingress(object).services().collect(),
-        Kind::VIRTUAL_SERVICE => {
-            let routes =
-                Protocol::ALL.into_iter().flat_map(|protocol| object.spec().get(protocol.key()).items());
-            routes
-                .flat_map(|route| route.get("route").items())
-                .map(|item| item.at("destination.host"))
-                .collect()
-        }
-        _ => {
-            let backends = gateway::Route::of(object).into_iter().flat_map(gateway::Route::backends);
-            backends.map(|backend| backend.0.get("name")).collect()
-        }
-    };
-    let service = |field| {
-        let (name, namespace) = Host::of(field).service()?;
-        Some((field, name, namespace.unless_named_by(field.parent().get("namespace"))))
-    };
-    fields.into_iter().filter_map(service).collect()
+/// A backend's field, with the name and namespace of its Service.
+fn service(field: Node<'_>) -> Option<(Node<'_>, &str, Namespace<'_>)> {
+    let (name, namespace) = Host::of(field).service()?;
+    Some((field, name, namespace.unless_named_by(field.parent().get("namespace"))))
 }

@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::{self, Feature};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 
@@ -27,62 +27,45 @@ trafficRouting:
     check,
 };
 
-/// Keys of `trafficRouting`, each with the behaviour by which it supports a feature.
-type Support = &'static [(&'static str, Behaviour)];
-
-const HEADER_ROUTE: Support = &[
-    ("istio", Behaviour::IstioHeaderRoutes),
-    ("alb", Behaviour::AlbHeaderRoutes),
-    ("apisix", Behaviour::ApisixHeaderRoutes),
-    ("plugins", Behaviour::PluginHeaderRoutes),
-];
-const MIRROR_ROUTE: Support =
-    &[("istio", Behaviour::IstioMirrorRoutes), ("plugins", Behaviour::PluginMirrorRoutes)];
-const PING_PONG: Support = &[
-    ("alb", Behaviour::AlbPingPong),
-    ("istio", Behaviour::IstioPingPong),
-    ("plugins", Behaviour::PluginPingPong),
-];
-const EXPERIMENT_WEIGHT: Support = &[
-    ("alb", Behaviour::AlbExperimentWeights),
-    ("smi", Behaviour::SmiExperimentWeights),
-    ("istio", Behaviour::IstioExperimentWeights),
-    ("plugins", Behaviour::PluginExperimentWeights),
-];
-const MAX_WEIGHT: Support = &[("nginx", Behaviour::NginxMaxWeight), ("plugins", Behaviour::PluginMaxWeight)];
-
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    for (kind, support) in [("setHeaderRoute", HEADER_ROUTE), ("setMirrorRoute", MIRROR_ROUTE)] {
+    for (kind, feature) in
+        [("setHeaderRoute", Feature::HeaderRoutes), ("setMirrorRoute", Feature::MirrorRoutes)]
+    {
         for step in canary.steps_of(kind) {
-            require(step, &format!("`{kind}`"), support, canary, cx);
+            require(step, &format!("`{kind}`"), feature, canary, cx);
         }
     }
     let Some(routing) = canary.traffic_routing() else { return };
     let templates = canary.experiment_templates();
     for weight in templates.filter_map(|template| template.get("weight").present()) {
-        require(weight, "an experiment's `weight`", EXPERIMENT_WEIGHT, canary, cx);
+        require(weight, "an experiment's `weight`", Feature::ExperimentWeights, canary, cx);
     }
     if let Some(pair) = canary.0.get("pingPong").present() {
-        require(pair, "`pingPong`", PING_PONG, canary, cx);
+        require(pair, "`pingPong`", Feature::PingPong, canary, cx);
     }
     let Some(max) = routing.get("maxTrafficWeight").present() else { return };
-    if require(max, "`maxTrafficWeight`", MAX_WEIGHT, canary, cx) && canary.max_traffic_weight() != 100 {
-        for router in Router::used_by(canary).filter(|router| *router != Router::Nginx) {
+    if require(max, "`maxTrafficWeight`", Feature::MaxWeight, canary, cx)
+        && canary.max_traffic_weight() != 100
+    {
+        for router in
+            cx.routers().iter().filter(|router| router.profile.support(Feature::MaxWeight).is_none())
+        {
             if cx.settings.argo.is_some() {
                 cx.report(
                     max,
                     format!("the {router} router ignores `maxTrafficWeight`, and will read each weight as a percentage"),
                     "remove `maxTrafficWeight`, and give the steps' weights out of 100",
                 )
-                .related(routing.get(router.key()), "always splits 100");
+                .related(router.settings(), "always splits 100");
             }
         }
     }
 }
 
 /// Reports `at` unless one of the Rollout's routers supports it, and says whether one does.
-fn require(at: Node, feature: &str, support: Support, canary: Canary, cx: &mut Context) -> bool {
+fn require(at: Node, what: &str, feature: Feature, canary: Canary, cx: &mut Context) -> bool {
+    let support = support(feature);
     let is_used = |key| canary.router(key).is_some_and(|router| key != "plugins" || !router.is_empty());
     let available = Vec::from_iter(
         support.iter().filter(|(_, behaviour)| !cx.argo_lacks(*behaviour)).map(|(key, _)| *key),
@@ -102,6 +85,15 @@ fn require(at: Node, feature: &str, support: Support, canary: Canary, cx: &mut C
         }
         None => format!("remove it, or use a router that supports it: {}", quoted_list(available)),
     };
-    cx.report(at, format!("{feature} {problem}, so the Rollout will be rejected"), help);
+    cx.report(at, format!("{what} {problem}, so the Rollout will be rejected"), help);
     false
+}
+
+/// The keys of `trafficRouting` that support a feature, in the order in which they came to.
+fn support(feature: Feature) -> Vec<(&'static str, Behaviour)> {
+    let built_in = routers::ALL.iter().filter(|profile| !profile.is_plugin());
+    let built_in = built_in.filter_map(|profile| Some((profile.key.name(), profile.support(feature)?)));
+    let mut support = Vec::from_iter(built_in.chain([("plugins", feature.for_plugins())]));
+    support.sort_unstable_by_key(|(key, behaviour)| (behaviour.since(), *key));
+    support
 }

@@ -1,4 +1,3 @@
-use crate::routers::Router;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -27,16 +26,12 @@ spec: {ingressClassName: nginx}
 const WELL_KNOWN: [&str; 9] =
     ["alb", "cilium", "contour", "gce", "haproxy", "istio", "kong", "nginx", "traefik"];
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject) else { return };
-    for router in [Router::Nginx, Router::Alb] {
-        // A prefix of its own is how a Rollout drives a controller that imitates one of these.
-        if router.settings(canary).is_none_or(|settings| settings.get("annotationPrefix").exists()) {
-            continue;
-        }
-        for (field, ingress) in cx.ingresses_of(router, canary) {
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    for router in cx.routers().iter() {
+        let Some(own_class) = router.ingress_class() else { continue };
+        for (field, ingress) in cx.ingresses_of(router.profile) {
             let class = ingress.class();
-            if class.text().is_some_and(|class| class != router.key() && WELL_KNOWN.contains(&class)) {
+            if class.text().is_some_and(|class| class != own_class && WELL_KNOWN.contains(&class)) {
                 cx.report(
                     field,
                     format!(

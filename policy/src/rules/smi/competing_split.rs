@@ -1,4 +1,4 @@
-use crate::routers::{Router, smi};
+use crate::routers::smi::{self, SMI};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -23,11 +23,10 @@ smi: {rootService: checkout}
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
-    let Some(root) = Router::Smi.settings(canary).map(smi::root_service).filter(|root| root.text().is_some())
-    else {
+    let Some(root) = SMI.settings(canary).map(smi::root_service).filter(|root| root.text().is_some()) else {
         return;
     };
-    for other in cx.unlisted(Kind::TRAFFIC_SPLIT, canary) {
+    for other in cx.unlisted(Kind::TRAFFIC_SPLIT) {
         let service = other.at("spec.service");
         // One with `matches` takes only some requests, and is meant to stand beside another.
         if service.text() == root.text() && other.at("spec.matches").is_empty() {

@@ -1,4 +1,5 @@
-use crate::routers::{Router, is_controlled_by};
+use crate::routers::is_controlled_by;
+use crate::routers::smi::SMI;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -24,7 +25,7 @@ trafficRouting:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
-    for (_, split) in cx.objects_of(Router::Smi, canary) {
+    for (_, split) in cx.objects_of(SMI) {
         if !is_controlled_by(split, subject) {
             cx.report(
                 split.at("metadata.name"),

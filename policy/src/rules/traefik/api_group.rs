@@ -1,4 +1,4 @@
-use crate::routers::{Router, traefik};
+use crate::routers::traefik::{self, TRAEFIK};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,11 +19,13 @@ args: [--traefik-api-group=traefik.io, --traefik-api-version=traefik.io/v1alpha1
     check,
 };
 
-fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(canary) = Canary::of(subject).filter(|_| cx.settings.argo.is_some()) else { return };
+fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
+    if cx.settings.argo.is_none() {
+        return;
+    }
     let default =
         if cx.argo_has(Behaviour::TraefikIoGroup) { traefik::SERVICE } else { traefik::LEGACY_SERVICE };
-    if let [(field, service)] = cx.objects_of(Router::Traefik, canary)[..]
+    if let [(field, service)] = cx.objects_of(TRAEFIK)[..]
         && !service.is(default)
     {
         cx.report(

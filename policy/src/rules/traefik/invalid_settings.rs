@@ -1,4 +1,4 @@
-use crate::routers::Router;
+use crate::routers::traefik::TRAEFIK;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::require_name;
 
@@ -18,7 +18,7 @@ traefik: {weightedTraefikServiceName: checkout}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(settings) = Canary::of(subject).and_then(|canary| Router::Traefik.settings(canary)) else {
+    let Some(settings) = Canary::of(subject).and_then(|canary| TRAEFIK.settings(canary)) else {
         return;
     };
     require_name(settings.get("weightedTraefikServiceName"), "the TraefikService", cx);

@@ -5,10 +5,10 @@ mod invalid_settings;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::Router;
+use crate::routers::traefik::TRAEFIK;
 
 pub(super) const FAMILY: Family = register!(concerns, [api_group, invalid_settings]);
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    Router::Traefik.is_used_by(subject)
+    TRAEFIK.is_used_by(subject)
 }

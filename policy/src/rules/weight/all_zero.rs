@@ -1,4 +1,5 @@
-use super::split::{self, AllZero};
+use super::lists;
+use crate::routers::AllZero;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,22 +20,22 @@ route:
   - destination: {host: checkout-canary}
     weight: 0
 ",
-    subjects: split::KINDS,
+    subjects: &[],
     check,
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    for split in split::splits(subject) {
-        if split.weights.is_empty() || split.weights.iter().any(|weight| weight.value != Ok(0)) {
+    for list in lists::of(subject) {
+        if list.weights.is_empty() || list.weights.iter().any(|weight| weight.value != Ok(0)) {
             continue;
         }
-        let (outcome, severity) = match split.if_all_zero {
+        let (outcome, severity) = match list.if_all_zero {
             AllZero::Works => continue,
             AllZero::ServesNothing => ("all of this traffic will fail", Severity::Warning),
-            AllZero::IsRejected => ("Istio will reject the VirtualService", Severity::Error),
+            AllZero::IsRejected => (list.if_out_of_range, Severity::Error),
         };
         cx.report(
-            split.at,
+            list.at,
             format!("no backend has a weight above 0, so {outcome}"),
             "give the stable backend a weight, such as 100",
         )

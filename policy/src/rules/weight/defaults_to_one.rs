@@ -1,4 +1,4 @@
-use super::split;
+use super::lists;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -17,7 +17,7 @@ backendRefs:
   - {name: checkout-stable, port: 80, weight: 90}
   - {name: checkout-canary, port: 80, weight: 10}
 ",
-    subjects: split::KINDS,
+    subjects: &[],
     check,
 };
 
@@ -25,13 +25,13 @@ backendRefs:
 const LEAST_PERCENTAGE: i64 = 5;
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    for split in split::splits(subject) {
-        let values = split.weights.iter().filter_map(|weight| weight.value.as_ref().ok().copied());
+    for list in lists::of(subject) {
+        let values = list.weights.iter().filter_map(|weight| weight.value.as_ref().ok().copied());
         if values.clone().all(|value| value < LEAST_PERCENTAGE) {
             continue;
         }
         let total: i128 = values.map(i128::from).sum();
-        for weight in split.weights.iter().filter(|weight| !weight.at.exists() && weight.value == Ok(1)) {
+        for weight in list.weights.iter().filter(|weight| !weight.at.exists() && weight.value == Ok(1)) {
             cx.report(
                 weight.at,
                 format!("this backend has no weight, so it will get 1 in {total} of the traffic"),

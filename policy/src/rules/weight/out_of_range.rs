@@ -1,4 +1,4 @@
-use super::split;
+use super::lists;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -23,16 +23,16 @@ status:
       canary: {weight: 0}
       stable: {weight: 100}
 ",
-    subjects: split::KINDS,
+    subjects: &[],
     check,
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let is_status = subject.is(Kind::ROLLOUT);
-    let has_known_max = !is_status || !split::predates_spec(subject, cx.previous);
-    for split in split::splits(subject) {
-        let max = split.max;
-        for weight in split.weights {
+    let has_known_max = !is_status || !lists::predates_spec(subject, cx.previous);
+    for list in lists::of(subject) {
+        let max = list.max;
+        for weight in list.weights {
             let fault = match weight.value {
                 Ok(value) if value < 0 => format!("weight {value} is negative"),
                 Ok(value) if value > max && has_known_max => format!("weight {value} is above {max}"),
@@ -51,7 +51,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             } else {
                 format!("use a whole number from 0 to {max}")
             };
-            cx.report(weight.at, format!("{fault}, so {}", split.if_out_of_range), help);
+            cx.report(weight.at, format!("{fault}, so {}", list.if_out_of_range), help);
         }
     }
 }

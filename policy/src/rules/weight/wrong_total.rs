@@ -1,4 +1,5 @@
-use super::split::{self, NGINX_LEAST_TOTAL};
+use super::lists;
+use crate::routers::nginx::{self, LEAST_TOTAL};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -28,29 +29,29 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 }
 
 fn check_status<'a>(rollout: Object<'a>, cx: &mut Context<'a>) {
-    let Some(split) = split::recorded(rollout) else { return };
-    let values = split.weights.iter().map(|weight| weight.value.as_ref().ok().copied().map(i128::from));
+    let Some(list) = lists::recorded(rollout) else { return };
+    let values = list.weights.iter().map(|weight| weight.value.as_ref().ok().copied().map(i128::from));
     let Some(total) = values.sum::<Option<i128>>() else { return };
-    if total == i128::from(split.max) || split::predates_spec(rollout, cx.previous) {
+    if total == i128::from(list.max) || lists::predates_spec(rollout, cx.previous) {
         return;
     }
     cx.report(
-        split.at,
-        format!("the recorded weights add up to {total}, not {}, so they describe no real split", split.max),
+        list.at,
+        format!("the recorded weights add up to {total}, not {}, so they describe no real split", list.max),
         "the controller writes this: remove `status` from a manifest, or give the stable side what the others leave",
     );
 }
 
 fn check_nginx<'a>(ingress: Object<'a>, cx: &mut Context<'a>) {
     let annotations = ingress.at("metadata.annotations").fields();
-    for total in annotations.filter_map(|(key, weight)| split::nginx_total(key, weight)?) {
-        if split::annotated_number(total).is_ok_and(|total| total >= NGINX_LEAST_TOTAL) {
+    for total in annotations.filter_map(|(key, weight)| nginx::total_beside(key, weight)?) {
+        if nginx::annotated_number(total).is_ok_and(|total| total >= LEAST_TOTAL) {
             continue;
         }
         cx.report(
             total,
-            format!("ingress-nginx will use a total of {NGINX_LEAST_TOTAL} in place of `{total}`"),
-            format!("use a whole number of {NGINX_LEAST_TOTAL} or more, and scale `canary-weight` to it"),
+            format!("ingress-nginx will use a total of {LEAST_TOTAL} in place of `{total}`"),
+            format!("use a whole number of {LEAST_TOTAL} or more, and scale `canary-weight` to it"),
         )
         .severity(Severity::Warning);
     }

@@ -5,6 +5,7 @@ use super::{field, needed, required};
 
 pub const TEXTS: Shape = List(&Text);
 pub const TEXT_MAP: Shape = Map(&Text);
+pub const NAMED: Shape = Struct(&[required("name", Text)]);
 pub const METADATA: Shape = Struct(&[field("labels", TEXT_MAP), field("annotations", TEXT_MAP)]);
 
 pub const SELECTOR: Shape =

@@ -11,6 +11,7 @@ mod analysis;
 mod rollout;
 mod shape;
 pub(super) mod stored;
+mod traffic_routing;
 
 pub(crate) use analysis::PROVIDERS;
 pub(crate) use rollout::STEP_KINDS;

@@ -2,6 +2,7 @@
 
 use super::Shape::{self, *};
 use super::common::*;
+use super::traffic_routing::TRAFFIC_ROUTING;
 use super::{field, needed, required};
 
 pub const ROLLOUT: Shape = Struct(&[
@@ -129,58 +130,3 @@ const EXPERIMENT_ANALYSIS: Shape = Struct(&[
     field("clusterScope", Bool),
     field("requiredForCompletion", Bool),
 ]);
-
-const TRAFFIC_ROUTING: Shape = Struct(&[
-    field("istio", ISTIO),
-    field("nginx", NGINX),
-    field("alb", ALB),
-    field("ambassador", Struct(&[required("mappings", TEXTS)])),
-    field("apisix", Struct(&[field("route", APISIX_ROUTE)])).since(1, 4),
-    field("appMesh", APP_MESH).since(1, 2),
-    field("managedRoutes", List(&NAMED)).since(1, 3),
-    field("maxTrafficWeight", Int32).since(1, 7),
-    field("plugins", Map(&Any)).since(1, 5),
-    field("smi", Struct(&[field("rootService", Text), field("trafficSplitName", Text)])),
-    field("traefik", Struct(&[required("weightedTraefikServiceName", Text)])).since(1, 3),
-]);
-const NAMED: Shape = Struct(&[required("name", Text)]);
-const ISTIO: Shape = Struct(&[
-    field("virtualService", VIRTUAL_SERVICE),
-    field("virtualServices", List(&VIRTUAL_SERVICE)).since(1, 1),
-    field("destinationRule", DESTINATION_RULE),
-]);
-const VIRTUAL_SERVICE: Shape = Struct(&[
-    required("name", Text),
-    field("routes", TEXTS),
-    field("tcpRoutes", List(&Struct(&[field("port", Int64)]))).since(1, 4),
-    field("tlsRoutes", List(&Struct(&[field("port", Int64), field("sniHosts", TEXTS)]))).since(1, 1),
-]);
-const DESTINATION_RULE: Shape = Struct(&[
-    required("name", Text),
-    required("canarySubsetName", Text),
-    required("stableSubsetName", Text),
-    field("additionalSubsetNames", TEXTS).since(1, 9),
-]);
-const NGINX: Shape = Struct(&[
-    field("stableIngress", Text),
-    field("stableIngresses", TEXTS).since(1, 5),
-    field("additionalIngressAnnotations", TEXT_MAP),
-    field("annotationPrefix", Text),
-    field("canaryIngressAnnotations", TEXT_MAP).since(1, 8),
-]);
-const ALB: Shape = Struct(&[
-    field("ingress", Text),
-    field("ingresses", TEXTS).since(1, 6),
-    required("servicePort", Int32),
-    field("rootService", Text),
-    field("annotationPrefix", Text),
-    field("stickinessConfig", Struct(&[required("enabled", Bool), required("durationSeconds", Int64)]))
-        .since(1, 2),
-]);
-const APISIX_ROUTE: Shape = Struct(&[required("name", Text), field("rules", TEXTS)]);
-const APP_MESH: Shape = Struct(&[
-    field("virtualService", Struct(&[required("name", Text), field("routes", TEXTS)])),
-    field("virtualNodeGroup", NODE_GROUP),
-]);
-const NODE_GROUP: Shape =
-    Struct(&[required("canaryVirtualNodeRef", NAMED), required("stableVirtualNodeRef", NAMED)]);

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::model::Node;
+use crate::model::rollout::Canary;
 
 /// A list of backends that share requests by weight.
 #[derive(Clone, Debug)]
@@ -79,13 +80,7 @@ impl<'a> Route<'a> {
     }
 
     /// An unclaimed route whose backends are told apart by one field, such as `serviceName`.
-    pub(super) fn new(
-        node: Node<'a>,
-        list: Node<'a>,
-        sides: Sides<'a>,
-        name: &'a str,
-        port: &'a str,
-    ) -> Self {
+    pub fn new(node: Node<'a>, list: Node<'a>, sides: Sides<'a>, name: &'a str, port: &'a str) -> Self {
         let backend = |node: Node<'a>| {
             let name = node.at(name);
             Backend {
@@ -99,7 +94,7 @@ impl<'a> Route<'a> {
     }
 
     /// Claims a route by whether the Rollout lists it.
-    pub(super) fn listed(self, listed: bool) -> Self {
+    pub fn listed(self, listed: bool) -> Self {
         let unlisted = if self.has_both_sides() { Claim::Forgotten } else { Claim::Unrelated };
         Self { claim: if listed { Claim::Listed } else { unlisted }, ..self }
     }
@@ -139,6 +134,18 @@ impl fmt::Display for Role {
 }
 
 impl<'a> Sides<'a> {
+    /// `stableService` and `canaryService`, or else a ping-pong pair.
+    pub fn services(canary: Canary<'a>) -> Self {
+        let plain = Self { stable: canary.0.get("stableService"), canary: canary.0.get("canaryService") };
+        if plain.named().next().is_some() { plain } else { Self::ping_pong_first(canary) }
+    }
+
+    /// A ping-pong pair, or else `stableService` and `canaryService`.
+    pub fn ping_pong_first(canary: Canary<'a>) -> Self {
+        let (stable, canary) = canary.stable_and_canary_services();
+        Self { stable, canary }
+    }
+
     /// Each side that has a name, with its field.
     pub fn named(self) -> impl Iterator<Item = (Role, Node<'a>)> + Clone {
         let both = [(Role::Stable, self.stable), (Role::Canary, self.canary)];

@@ -1,35 +1,64 @@
-//! Weights in a list of backends: VirtualService, TrafficSplit, TraefikService, ApisixRoute and the
-//! routes of the Gateway API.
+//! Patches the weights in lists of backends.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Operations;
+use super::{Backend, Operations, Role, Route};
 use crate::collect::Collect;
+use crate::model::Node;
 use crate::model::rollout::Canary;
-use crate::model::{Kind, Node, Object};
-use crate::routers::{self, Backend, Role};
 use crate::traffic::number::bounded;
 use crate::traffic::split::Split;
 
-/// The backends of one route that a Rollout owns.
-pub(super) struct Backends<'a> {
-    pub route: Node<'a>,
-    pub list: Node<'a>,
-    pub items: Vec<Backend<'a>>,
+/// How a router reads the weights in a list of backends.
+#[derive(Clone, Copy)]
+pub struct WeightFormat {
+    pub most: u32,
+    /// Whether they add up to the total, with a missing one as 0. Otherwise each is a share of their sum.
+    pub are_percentages: bool,
+    /// Whether a weight that is written as a string stays one.
+    pub keeps_strings: bool,
 }
 
-/// The owned routes of an object of a built-in router.
-pub(super) fn owned<'a>(canary: Canary<'a>, object: Object<'a>) -> Vec<Backends<'a>> {
-    let routes = routers::owned_routes(canary, object).into_iter();
-    routes.map(|route| Backends { route: route.node, list: route.list, items: route.backends }).collect()
+impl WeightFormat {
+    pub const RELATIVE: Self = Self { most: u32::MAX, are_percentages: false, keeps_strings: false };
+
+    fn written_like(self, existing: Node, weight: u32) -> Value {
+        if self.keeps_strings && existing.str().is_some() { weight.to_string().into() } else { weight.into() }
+    }
+}
+
+/// Patches every one of an object's owned `routes` or none, so that they never disagree.
+pub fn patch_routes(
+    canary: Canary,
+    routes: &[Route],
+    format: WeightFormat,
+    split: &Split,
+    operations: &mut Operations,
+) -> Result<(), String> {
+    if routes.is_empty() {
+        return Err("none of its routes is the Rollout's".to_owned());
+    }
+    let (split, past) = (split.within(format.most), PastExperiments::of(canary));
+    routes.iter().try_for_each(|route| {
+        Backends { route: route.node, list: route.list, items: &route.backends, format }
+            .patch(&split, &past, operations)
+    })
+}
+
+/// The backends of one route that a Rollout owns.
+struct Backends<'a> {
+    route: Node<'a>,
+    list: Node<'a>,
+    items: &'a [Backend<'a>],
+    format: WeightFormat,
 }
 
 impl<'a> Backends<'a> {
     /// Adds nothing if the route has the split. Otherwise it sets every weight, so that the result
     /// is right even if they have moved since the object was read.
-    pub fn patch(
+    fn patch(
         &self,
         split: &Split,
         past: &PastExperiments,
@@ -54,8 +83,9 @@ impl<'a> Backends<'a> {
                 None => foreign = foreign.saturating_add(backend.weight().int().map_or(0, bounded)),
             }
         }
-        // Istio's weights are percentages, so what other destinations hold comes out of stable's.
-        let stable_weight = split.stable().saturating_sub(if self.is_istio() { foreign } else { 0 });
+        // With percentages, what other destinations hold comes out of stable's.
+        let stable_weight =
+            split.stable().saturating_sub(if self.format.are_percentages { foreign } else { 0 });
         weights.extend(with_role(Role::Stable).map(|backend| (backend, stable_weight)));
         weights.extend(with_role(Role::Canary).map(|backend| (backend, split.canary())));
         if stale.is_empty()
@@ -72,7 +102,7 @@ impl<'a> Backends<'a> {
         }
         for (backend, weight) in weights {
             guard_position(backend, operations);
-            operations.add(backend.node, "weight", written_like(backend.weight(), weight));
+            operations.add(backend.node, "weight", self.format.written_like(backend.weight(), weight));
         }
         for backend in stale.into_iter().rev() {
             guard_position(backend, operations);
@@ -84,10 +114,6 @@ impl<'a> Backends<'a> {
         Ok(())
     }
 
-    fn is_istio(&self) -> bool {
-        self.list.object().is(Kind::VIRTUAL_SERVICE)
-    }
-
     /// A backend's Service, which Istio may give as a longer host name.
     fn service(&self, backend: &Backend<'a>) -> &'a str {
         backend.name.str().and_then(|name| name.split('.').next()).unwrap_or_default()
@@ -95,9 +121,8 @@ impl<'a> Backends<'a> {
 
     fn has(&self, backend: &Backend, weight: u32) -> bool {
         match backend.weight().present() {
-            Some(written) => written.to_value() == written_like(written, weight),
-            // Other routers give a missing weight a share.
-            None => self.is_istio() && weight == 0,
+            Some(written) => written.to_value() == self.format.written_like(written, weight),
+            None => self.format.are_percentages && weight == 0,
         }
     }
 
@@ -113,7 +138,7 @@ impl<'a> Backends<'a> {
             destination.remove("subset");
         }
         if let Value::Object(fields) = &mut copy {
-            fields.insert("weight".into(), written_like(canary.weight(), weight));
+            fields.insert("weight".into(), self.format.written_like(canary.weight(), weight));
         }
         copy
     }
@@ -124,22 +149,15 @@ fn guard_position(backend: &Backend, operations: &mut Operations) {
     operations.guard(backend.node.at("destination.subset"));
 }
 
-/// The first TrafficSplit API has quantities, which are strings.
-fn written_like(existing: Node, weight: u32) -> Value {
-    let is_quantity =
-        existing.str().is_some() && existing.object().api_version() == "split.smi-spec.io/v1alpha1";
-    if is_quantity { weight.to_string().into() } else { weight.into() }
-}
-
 /// The Services that a Rollout's experiments have had.
-pub(super) struct PastExperiments<'a> {
+struct PastExperiments<'a> {
     named: BTreeSet<&'a str>,
     /// The start of the names that the controller makes up.
     prefix: Option<String>,
 }
 
 impl<'a> PastExperiments<'a> {
-    pub fn of(canary: Canary<'a>) -> Self {
+    fn of(canary: Canary<'a>) -> Self {
         let rollout = canary.0.object();
         let recorded =
             rollout.at("status.canary.weights.additional").items().map(|entry| entry.get("serviceName"));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::model::{Node, Object, escape_key};
 
 #[derive(Default)]
-pub(super) struct Operations(Vec<Value>);
+pub struct Operations(Vec<Value>);
 
 impl Operations {
     /// Makes the patch fail unless `field` still has its value. A missing field cannot be tested.

@@ -1,6 +1,13 @@
 //! The `Ingress`, which both NGINX and ALB route through.
 
-use crate::model::{Node, Object};
+use super::WeightList;
+use crate::collect::Collect;
+use crate::model::{Kind, Node, Object};
+use crate::references::Needs;
+use crate::routers::{RoutingKind, alb, nginx};
+
+pub const KIND: RoutingKind =
+    RoutingKind::new(Kind::INGRESS, "ingresses").with_needs(needs).with_weights(weights);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ingress<'a>(pub Object<'a>);
@@ -70,4 +77,27 @@ impl<'a> IngressBackend<'a> {
         let rule = path.parent().parent().parent();
         rule.get("host").str().unwrap_or_default()
     }
+}
+
+/// `class`, unless the settings have a prefix of their own, which is how a Rollout drives a controller
+/// that imitates the usual one.
+pub fn class_unless_imitated(settings: Node, class: &'static str) -> Option<&'static str> {
+    (!settings.get("annotationPrefix").exists()).then_some(class)
+}
+
+fn needs<'a>(object: Object<'a>, needs: &mut Needs<'a>) {
+    let (ingress, namespace) = (Ingress(object), object.namespace());
+    for name in ingress.services().filter_map(Node::text).into_set() {
+        needs.named(Kind::SERVICE, namespace, name);
+    }
+    // The name of an ALB action means nothing outside its Ingress, so two Rollouts may share one.
+    if ingress.backends().any(|backend| backend.port().text() == Some(alb::USE_ANNOTATION)) {
+        needs.referring_to(Kind::ROLLOUT, namespace, (Kind::INGRESS, namespace, object.name()));
+    }
+}
+
+fn weights(ingress: Object<'_>) -> Vec<WeightList<'_>> {
+    let list =
+        |(key, value)| alb::annotated_weights(key, value).or_else(|| nginx::annotated_weights(key, value));
+    ingress.at("metadata.annotations").fields().filter_map(list).collect()
 }

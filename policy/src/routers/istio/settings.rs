@@ -1,85 +1,11 @@
-//! Istio: weights in VirtualServices, between two hosts or two subsets of a DestinationRule.
+//! Which routes and destinations a Rollout's settings make its own.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use super::{Backend, Claim, Host, Named, Role, Route, Router, Sides, managed_routes, one_or_many};
-use crate::collect::Collect;
-use crate::model::rollout::Canary;
-use crate::model::{Kind, Node, Object};
+use super::{ISTIO, Protocol};
+use crate::routers::prelude::*;
 
-/// The three lists of routes in a VirtualService.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    Http,
-    Tls,
-    Tcp,
-}
-
-impl Protocol {
-    pub const ALL: [Self; 3] = [Self::Http, Self::Tls, Self::Tcp];
-
-    /// Its key in a VirtualService's `spec`.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Http => "http",
-            Self::Tls => "tls",
-            Self::Tcp => "tcp",
-        }
-    }
-
-    /// The key under which a Rollout lists such routes.
-    pub fn list_key(self) -> &'static str {
-        match self {
-            Self::Http => "routes",
-            Self::Tls => "tlsRoutes",
-            Self::Tcp => "tcpRoutes",
-        }
-    }
-
-    pub fn holds(self, route: &Route) -> bool {
-        route.node.parent().key() == Some(self.key())
-    }
-
-    /// What an entry of the Rollout's list asks for. It selects the routes with the same [`Self::identity`].
-    pub fn wanted_by(self, selector: Node) -> String {
-        match self {
-            Self::Http => selector.str().unwrap_or_default().to_owned(),
-            _ => self.describe(
-                selector.get("port").int().unwrap_or(0),
-                selector.get("sniHosts").items().collect(),
-            ),
-        }
-    }
-
-    /// An http route's name, or the port and all SNI hosts that another route matches. A route that
-    /// matches several ports cannot be selected.
-    pub fn identity(self, route: Node) -> Option<String> {
-        if self == Self::Http {
-            return Some(route.get("name").str().unwrap_or_default().to_owned());
-        }
-        let matches = route.get("match").items();
-        let mut ports = matches.clone().map(|condition| condition.get("port").int().unwrap_or(0));
-        let port = ports.next().unwrap_or(0);
-        let hosts = matches.flat_map(|condition| condition.get("sniHosts").items());
-        ports.all(|other| other == port).then(|| self.describe(port, hosts.collect()))
-    }
-
-    fn describe(self, port: i64, hosts: Vec<Node>) -> String {
-        let hosts = hosts.into_iter().filter_map(Node::str).into_set();
-        let port = (port != 0).then(|| format!("port: {port}"));
-        let hosts = (self == Self::Tls).then(|| format!("sniHosts: [{}]", Vec::from_iter(hosts).join(", ")));
-        format!("{{{}}}", Vec::from_iter(port.into_iter().chain(hosts)).join(", "))
-    }
-}
-
-impl fmt::Display for Protocol {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.key())
-    }
-}
-
-/// A Rollout's `trafficRouting.istio`.
+/// A Rollout's settings for Istio.
 pub struct Istio<'a> {
     pub canary: Canary<'a>,
     pub settings: Node<'a>,
@@ -95,7 +21,11 @@ pub struct Istio<'a> {
 
 impl<'a> Istio<'a> {
     pub fn of(canary: Canary<'a>) -> Option<Self> {
-        let settings = Router::Istio.settings(canary)?;
+        ISTIO.settings(canary).map(Self::new)
+    }
+
+    pub(super) fn new(settings: Node<'a>) -> Self {
+        let canary = Canary::around(settings);
         let rule = settings.get("destinationRule");
         let subsets = Sides { stable: rule.get("stableSubsetName"), canary: rule.get("canarySubsetName") };
         let running = canary.0.object().at("status.canary.weights.additional").items();
@@ -105,16 +35,16 @@ impl<'a> Istio<'a> {
             .chain(templates.map(|template| template.at("service.name")));
         let mut virtual_services = Vec::from_iter(virtual_services(settings));
         virtual_services.sort_unstable_by_key(|named| (named.name, named.field.parent().index()));
-        Some(Self {
+        Self {
             canary,
             settings,
-            services: Router::Istio.services(canary),
+            services: Sides::services(canary),
             subsets: rule.exists().then_some(subsets),
             virtual_services,
             additional_subsets: rule.get("additionalSubsetNames").items().filter_map(Node::text).into_set(),
             experiment_services: experiment_services.filter_map(Node::text).into_set(),
             managed_routes: managed_routes(canary).filter_map(Node::text).into_set(),
-        })
+        }
     }
 
     /// The fields that tell the two sides apart: subsets if there are any, else Services.
@@ -123,7 +53,7 @@ impl<'a> Istio<'a> {
     }
 
     pub fn destination_rule(&self) -> Option<Named<'a>> {
-        destination_rule(self.settings)
+        Named::by(Kind::DESTINATION_RULE, self.settings.at("destinationRule.name"))
     }
 
     /// The Rollout's entries for this VirtualService, which hold `name`, `routes` and so on.
@@ -207,16 +137,8 @@ fn disown_other_hosts(routes: &mut [Route]) {
     }
 }
 
-pub(super) fn objects(settings: Node<'_>) -> Vec<Named<'_>> {
-    virtual_services(settings).chain(destination_rule(settings)).collect()
-}
-
-fn destination_rule(settings: Node<'_>) -> Option<Named<'_>> {
-    Named::by(Kind::DESTINATION_RULE, settings.at("destinationRule.name"))
-}
-
 /// A VirtualService in another namespace is written `name.namespace`.
-fn virtual_services(settings: Node<'_>) -> impl Iterator<Item = Named<'_>> {
+pub(super) fn virtual_services(settings: Node<'_>) -> impl Iterator<Item = Named<'_>> {
     one_or_many(settings, "virtualService", "virtualServices").into_iter().filter_map(|entry| {
         let mut named = Named::by(Kind::VIRTUAL_SERVICE, entry.get("name"))?;
         let mut parts = named.name.split('.');

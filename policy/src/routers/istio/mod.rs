@@ -1,0 +1,43 @@
+//! Istio: weights in VirtualServices, between two hosts or two subsets of a DestinationRule.
+
+mod protocol;
+mod resources;
+mod router;
+mod settings;
+
+pub use protocol::Protocol;
+pub use resources::destination_hosts;
+pub use settings::Istio;
+
+use super::prelude::*;
+
+pub const ISTIO: &Profile = &Profile {
+    name: "Istio",
+    key: Key::BuiltIn(field("istio", SETTINGS)),
+    kinds: resources::KINDS,
+    features: &[
+        (Feature::HeaderRoutes, Behaviour::IstioHeaderRoutes),
+        (Feature::MirrorRoutes, Behaviour::IstioMirrorRoutes),
+        (Feature::PingPong, Behaviour::IstioPingPong),
+        (Feature::ExperimentWeights, Behaviour::IstioExperimentWeights),
+    ],
+    read: |settings| Rc::new(Istio::new(settings)),
+};
+
+const SETTINGS: Shape = Struct(&[
+    field("virtualService", VIRTUAL_SERVICE),
+    field("virtualServices", List(&VIRTUAL_SERVICE)).since(1, 1),
+    field("destinationRule", DESTINATION_RULE),
+]);
+const VIRTUAL_SERVICE: Shape = Struct(&[
+    required("name", Text),
+    field("routes", TEXTS),
+    field("tcpRoutes", List(&Struct(&[field("port", Int64)]))).since(1, 4),
+    field("tlsRoutes", List(&Struct(&[field("port", Int64), field("sniHosts", TEXTS)]))).since(1, 1),
+]);
+const DESTINATION_RULE: Shape = Struct(&[
+    required("name", Text),
+    required("canarySubsetName", Text),
+    required("stableSubsetName", Text),
+    field("additionalSubsetNames", TEXTS).since(1, 9),
+]);
