@@ -112,7 +112,7 @@ pub trait Router<'a> {
     /// field that claims it.
     fn exclusive_parts(&self, object: Named<'a>, given: &Given<'a>) -> Vec<(String, Node<'a>)> {
         let routes = given.find_named(object).into_iter().flat_map(|found| self.owned_routes(found));
-        routes.map(|route| (route.to_string(), object.field)).collect()
+        routes.map(|route| (route.as_part(), object.field)).collect()
     }
 
     /// The objects in which it removes the routes that `managedRoutes` lists.

@@ -79,6 +79,12 @@ impl<'a> Route<'a> {
         self.backend(Role::Stable).and(self.backend(Role::Canary)).is_some()
     }
 
+    /// How to speak of it as a part of its object, of which it may be the only route.
+    pub fn as_part(&self) -> String {
+        let is_one_of_several = self.name().is_some() || self.node.index().is_some();
+        if is_one_of_several { self.to_string() } else { "the backends".to_owned() }
+    }
+
     /// An unclaimed route whose backends are told apart by one field, such as `serviceName`.
     pub fn new(node: Node<'a>, list: Node<'a>, sides: Sides<'a>, name: &'a str, port: &'a str) -> Self {
         let backend = |node: Node<'a>| {

@@ -95,7 +95,7 @@ impl<'a> Router<'a> for Istio<'a> {
             return self.sides().named().map(|(_, subset)| (format!("subset `{subset}`"), subset)).collect();
         }
         let routes = given.find_named(object).into_iter().flat_map(|found| self.owned_routes(found));
-        routes.map(|route| (route.to_string(), object.field)).collect()
+        routes.map(|route| (route.as_part(), object.field)).collect()
     }
 
     fn managed_route_holders(&self) -> Vec<Named<'a>> {
