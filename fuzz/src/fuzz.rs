@@ -2,9 +2,6 @@
 
 #![no_main]
 
-#[allow(dead_code)]
-#[path = "../../policies-tests/src/bundles.rs"]
-mod bundles;
 mod mutate;
 mod targets;
 
@@ -48,7 +45,7 @@ fn write_seeds() {
             let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../policies-tests");
             let bundles = ["cases", "fixtures/rules"]
                 .into_iter()
-                .flat_map(|folder| bundles::bundles_below(&tests.join(folder)));
+                .flat_map(|folder| test_bundles::bundles_below(&tests.join(folder)));
             bundles
                 .map(|bundle| serde_json::to_string(&bundle.objects.split_at(bundle.manifests)).unwrap())
                 .collect()

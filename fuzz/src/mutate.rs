@@ -4,7 +4,7 @@ use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
 use serde_json::Value;
 
-use crate::bundles::odd_values;
+use test_bundles::odd_values;
 
 pub fn json(data: &[u8], seed: u32) -> Option<Vec<u8>> {
     let mut random = Rng::with_seed(seed.into());

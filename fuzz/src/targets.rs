@@ -1,11 +1,10 @@
 //! What each target calls, and what must hold of the answer besides that nothing panics.
 
+use rollguard_manifests::syntax::{self, limits::OBJECT_BYTES};
 use rollguard_policy::api::{Setting, drift, progress::Observation, validate::Request};
 use rollguard_policy::model::{Document, duration, quantity::Quantity};
 use rollguard_policy::{apply, progress, traffic, validate};
 use serde_json::{Value, json};
-
-use crate::bundles::syntax::{self, limits::OBJECT_BYTES};
 
 pub enum Target {
     /// Takes any text, and starts from these seeds.

@@ -18,18 +18,23 @@
 //!
 //! # Features
 //!
-//! - `cli` (default) builds the `rollguard` binary. Turn it off when you embed the library.
+//! - `cli` (default) builds the `rollguard` binary, and turns on all the rest. Turn it off when you
+//!   embed the library.
 //! - `plugins` runs other people's policy components, and brings in a compiler and WASI for them.
+//! - `check` reads files and repositories, and checks their objects together.
+//! - `serve` is the admission webhook.
+//! - `watch` follows releases in a cluster.
 
-pub mod drift;
+#[cfg(feature = "check")]
+pub mod check;
+#[cfg(feature = "check")]
+pub mod manifests;
 #[cfg(feature = "plugins")]
 pub mod plugin;
-pub mod progress;
-pub mod traffic;
-pub mod validate;
+#[cfg(feature = "serve")]
+pub mod serve;
+#[cfg(feature = "watch")]
+pub mod watch;
 
-mod runtime;
-mod types;
-
-pub use runtime::{COMPONENT, Error, Limits, Policy, WIT};
-pub use types::{InvalidInput, ObjectId, Setting};
+pub use rollguard_runtime::{COMPONENT, Error, InvalidInput, Limits, ObjectId, Policy, Setting, WIT};
+pub use rollguard_runtime::{admission, drift, progress, traffic, validate};

@@ -1,13 +1,11 @@
 //! The binary's allocator, and what it does when memory is short.
 
-#[path = "runtime/address_space.rs"]
-mod address_space;
-
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 use std::num::NonZero;
 
 use mimalloc::MiMalloc;
+use rollguard_runtime::address_space;
 
 use crate::cli::Outcome;
 

@@ -1,8 +1,9 @@
 //! What the tests and benchmarks share.
 
-pub mod bundles;
 pub mod cluster;
+pub mod fixtures;
 pub mod samples;
+pub mod serve;
 
 mod command;
 
@@ -10,6 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use command::{Run, Sandbox, binary, rollguard, run};
+pub use test_bundles as bundles;
 
 /// A path inside the repository.
 pub fn repository(path: impl AsRef<Path>) -> PathBuf {

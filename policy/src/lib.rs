@@ -4,6 +4,7 @@
 
 #![allow(clippy::result_large_err, reason = "the error is a WIT record, which cannot hold a box")]
 
+pub mod admission;
 pub mod api;
 pub mod apply;
 pub mod json;

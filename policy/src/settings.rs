@@ -2,6 +2,26 @@
 
 use crate::api::{InvalidInput, Setting};
 use crate::releases::ArgoVersion;
+use crate::wording::closest;
+
+/// The settings of every function. A host may give them all to each.
+const NAMES: &[&str] = &[
+    "argo-version",
+    "baseline",
+    "canary-replicas",
+    "canary-weight",
+    "enforce",
+    "field-manager",
+    "namespace",
+    "other-rules",
+    "percentage",
+    "replicas",
+    "resumed",
+    "router",
+    "severity",
+    "smi-version",
+    "source-path",
+];
 
 /// The parsed `list<setting>` of a call.
 #[derive(Debug)]
@@ -32,4 +52,38 @@ impl<'a> Settings<'a> {
 pub(crate) fn value_of<'a>(settings: &'a [Setting], name: &str) -> Option<&'a str> {
     let setting = settings.iter().rfind(|setting| setting.name == name)?;
     Some(setting.value.as_str()).filter(|value| !value.is_empty())
+}
+
+/// Refuses a name that is nearly one of ours. A quite different one may be another policy's.
+pub(crate) fn spelt_right(settings: &[Setting]) -> Result<&[Setting], InvalidInput> {
+    let unknown = settings.iter().map(|setting| setting.name.as_str()).filter(|name| !NAMES.contains(name));
+    for name in unknown {
+        if let Some(meant) = closest(name, NAMES.iter().copied()).filter(|meant| is_typo(name, meant)) {
+            return Err(InvalidInput::new(format!("there is no setting `{name}`; did you mean `{meant}`?")));
+        }
+    }
+    Ok(settings)
+}
+
+/// Stricter than for a field: `istio-version` is near `smi-version`, and is no mistake.
+fn is_typo(name: &str, meant: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(['-', '_', ' ', '.'], "");
+    strsim::osa_distance(&letters(name), &letters(meant)) <= 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_near_miss_of_a_name_is_refused() {
+        let is_taken = |name: &str| spelt_right(&[Setting { name: name.into(), value: "1".into() }]).is_ok();
+        for misspelt in ["argoVersion", "argo_version", "argo-verison", "Namespace", "namespaces", "replica"]
+        {
+            assert!(!is_taken(misspelt), "{misspelt}");
+        }
+        for name in NAMES.iter().chain(&["team", "istio-version", "flux-version"]) {
+            assert!(is_taken(name), "{name}");
+        }
+    }
 }

@@ -31,7 +31,7 @@ type ObjectID struct {
 }
 
 // Settings are the options of a call, such as "argo-version" or "namespace". The WIT lists those
-// of each function. A name that the policy does not know is passed over.
+// of each function. A misspelt name is an [InvalidInputError].
 type Settings map[string]string
 
 type setting struct {

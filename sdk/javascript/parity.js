@@ -1,7 +1,7 @@
 // Answers the calls of the parity test through jco's typed bindings: a line in, a line out.
 
 import { text } from "node:stream/consumers";
-import { drift, progress, traffic, validate } from "./generated/policy.js";
+import { admission, drift, progress, traffic, validate } from "./generated/policy.js";
 
 /** @type {Record<string, (args: any) => unknown>} */
 const functions = {
@@ -16,6 +16,8 @@ const functions = {
   "progress.step": (a) => progress.step(a.state, a.observation, a.settings),
   "progress.condense": (a) => progress.condense(a.object),
   "drift.diff": (a) => drift.diff(a.request),
+  "admission.review": (a) => admission.review(a.request),
+  "admission.decide": (a) => admission.decide(a.objects, a.findings, a.settings),
 };
 
 /** @param {{name: string, arguments: unknown}} call */

@@ -2,22 +2,19 @@
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use rollguard::Limits;
+use rollguard::check::{Checker, Diagnostic, Report};
 use rollguard::validate::Severity;
+use rollguard_engine::config::FailOn;
+use rollguard_engine::fix::Repairs;
+use rollguard_engine::report::counted;
+use rollguard_engine::{Live, report};
+use rollguard_manifests::Manifests;
 
-use super::options::{self, InputArgs, LiveArgs, PolicyArgs};
+use super::options::{InputArgs, LiveArgs, PolicyArgs};
 use super::{Outcome, output};
-use crate::check::{self, Checked, Checker, Diagnostic};
-use crate::config::FailOn;
-use crate::fix::Repairs;
-use crate::input::{Live, Manifests};
-use crate::report::{self, counted};
 
 /// Fewer objects than this take too little time for a progress bar to be read.
 const OBJECTS_WORTH_A_BAR: usize = 20_000;
-
-/// One repair can uncover another, but not endlessly.
-const MOST_FIX_PASSES: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,32 +66,32 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let config = args.policy.config()?;
+    let mut config = args.policy.config()?;
     let mut live = args.live.open()?;
-    let namespace = args.input.default_namespace(live.as_ref());
-    let settings = options::settings([
-        ("namespace", namespace.as_deref()),
-        ("field-manager", args.field_manager.as_deref()),
-    ]);
-    let checker = args.policy.checker(&config, Limits::default(), settings)?;
+    config.namespace = args.input.default_namespace(live.as_ref());
+    config.field_manager = args.field_manager;
+    let checker = Checker::new(&config)?;
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
 
     let (mut manifests, mut outcome) = args.input.read_or(Outcome::found_if(failing == Severity::Note));
-    let mut checked = judge(&checker, &manifests, &mut live)?;
     let mut repairs = Repairs::default();
-    for _ in 0..if args.fix { MOST_FIX_PASSES } else { 0 } {
-        if !repairs.apply(&checked.diagnostics, &mut manifests) {
-            break;
-        }
-        checked = judge(&checker, &manifests, &mut live)?;
-    }
+    let mut check = |manifests: &Manifests| judge(&checker, manifests, &mut live);
+    let checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
+    output::live_notes(live.as_ref());
 
     if args.diff {
         output::styled(&repairs.diff())?;
         outcome = outcome.max(Outcome::found_if(repairs.count() > 0));
     } else {
         let unsaved = repairs.save();
-        print(args.format, &checked.diagnostics, manifests.len(), &checker, failing)?;
+        print(
+            args.format,
+            &checked.diagnostics,
+            manifests.len(),
+            &checker,
+            config.namespace.as_deref(),
+            failing,
+        )?;
         outcome = outcome.max(output::failures(&unsaved));
     }
     if args.fix {
@@ -107,14 +104,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(outcome.max(Outcome::found_if(found)).max(output::failures(&checked.errors)))
 }
 
-fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> Result<Checked> {
+fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> Result<Report> {
     if manifests.len() < OBJECTS_WORTH_A_BAR {
-        return check::all(checker, manifests, live.as_mut());
+        return checker.check_over(manifests, live.as_mut(), &|| ());
     }
     // It draws nothing unless standard error is a terminal.
     let bar = ProgressBar::new(manifests.len() as u64);
     bar.set_style(ProgressStyle::with_template("Checking {bar:40} {human_pos} of {human_len} objects")?);
-    let checked = check::all_with_progress(checker, manifests, live.as_mut(), &|| bar.inc(1));
+    let checked = checker.check_over(manifests, live.as_mut(), &|| bar.inc(1));
     bar.finish_and_clear();
     checked
 }
@@ -124,11 +121,12 @@ fn print(
     found: &[Diagnostic],
     objects: usize,
     checker: &Checker,
+    namespace: Option<&str>,
     failing: Severity,
 ) -> Result<()> {
     match format {
         Format::Text => output::verbatim(&report::text(found, objects, output::has_colour())),
-        Format::Json => output::json(&report::json(found, checker.default_namespace())),
+        Format::Json => output::json(&report::json(found, namespace)),
         Format::Sarif => output::json(&report::sarif(found, &checker.rules()?)),
         Format::Github => output::verbatim(&report::github(found)),
         Format::Gitlab => output::json(&report::gitlab(found)),

@@ -4,8 +4,8 @@ pub mod options;
 pub mod output;
 
 mod check;
+mod component;
 mod diff;
-mod embed;
 mod progress;
 mod rules;
 mod serve;
@@ -43,7 +43,7 @@ enum Command {
     #[command(flatten)]
     Serve(serve::Command),
     #[command(flatten)]
-    Embed(embed::Command),
+    Component(component::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -74,7 +74,7 @@ pub fn run() -> ExitCode {
         Command::Diff(command) => command.run(),
         Command::Progress(command) => command.run(),
         Command::Serve(command) => command.run(),
-        Command::Embed(command) => command.run(),
+        Command::Component(command) => command.run(),
     };
     ExitCode::from(result.unwrap_or_else(|error| output::failures(&[error])) as u8)
 }

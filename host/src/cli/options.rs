@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::SignedDuration;
-use rollguard::{Limits, Policy, Setting};
+use rollguard::check::Config;
+use rollguard::manifests::{self, Input};
+use rollguard_engine::Live;
+use rollguard_manifests::Manifests;
 
 use super::{Outcome, output};
-use crate::check::{Checker, Judge};
-use crate::cluster::Cluster;
-use crate::config::Config;
-use crate::input::{self, Input, Live, Manifests};
 
 /// The manifests to work on.
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ impl InputArgs {
     /// As [`read`](Self::read). The outcome is at least `if_unchecked` when a part was skipped or
     /// there was nothing to read.
     pub fn read_or(&self, if_unchecked: Outcome) -> (Manifests, Outcome) {
-        let mut input = input::read(&self.paths);
+        let mut input = manifests::read(&self.paths);
         if input.manifests.is_empty() && input.errors.is_empty() && input.notes.is_empty() {
             input.notes.push("the input holds no Kubernetes object".to_owned());
         }
@@ -70,7 +69,7 @@ impl LiveArgs {
     /// The live state, if a flag asks for it.
     pub fn open(&self) -> Result<Option<Live>> {
         if self.cluster {
-            return Ok(Some(Live::Cluster(Box::new(Cluster::connect(self.context.as_deref())?))));
+            return Ok(Some(Live::connect(self.context.as_deref())?));
         }
         if self.live.is_empty() {
             return Ok(None);
@@ -106,23 +105,9 @@ impl PolicyArgs {
         let mut config = Config::load(self.config.as_deref())?;
         config.argo_version = self.argo_version.clone().or(config.argo_version);
         config.require_references |= self.require_references;
+        config.more_policies.clone_from(&self.policies);
         Ok(config)
     }
-
-    /// Loads the policies. They are told `settings` and the Argo version.
-    pub fn checker(&self, config: &Config, limits: Limits, mut settings: Vec<Setting>) -> Result<Checker> {
-        settings.extend(config.argo_version.iter().map(|version| Setting::new("argo-version", version)));
-        let mut judges = vec![Judge::BuiltIn(Policy::with_limits(limits)?)];
-        for path in config.policies().chain(self.policies.iter().cloned()) {
-            judges.push(Judge::load(&path, limits)?);
-        }
-        Checker::new(judges, settings, config)
-    }
-}
-
-/// The settings that have a value.
-pub fn settings<const N: usize>(values: [(&str, Option<&str>); N]) -> Vec<Setting> {
-    values.into_iter().filter_map(|(name, value)| Some(Setting::new(name, value?))).collect()
 }
 
 /// Seconds, or a length of time with units.
@@ -136,7 +121,7 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
 
 /// Reads saved live state. Part of it would mislead, so a broken file is an error.
 pub fn read_live(paths: &[PathBuf]) -> Result<Manifests> {
-    let (manifests, outcome) = reported(input::read(paths));
+    let (manifests, outcome) = reported(manifests::read(paths));
     anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
     Ok(manifests)
 }

@@ -5,10 +5,11 @@ use std::io::{self, ErrorKind, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use rollguard_engine::Live;
 use serde::Serialize;
 
 use super::Outcome;
-use crate::report::{inert, plain, without_line_commands};
+use rollguard_engine::report::{inert, plain, without_line_commands};
 
 /// Whether styles written to standard output will be shown.
 pub fn has_colour() -> bool {
@@ -33,6 +34,19 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 /// Tells the user of something that does not change the outcome.
 pub fn note(message: &str) {
     tell("note", AnsiColor::Green.on_default(), message);
+}
+
+/// Tells what a command has had to do without in the live state.
+pub fn live_notes(live: Option<&Live>) {
+    live.map(Live::notes).iter().flatten().for_each(|message| note(message));
+}
+
+/// The answers that there are, and the outcome of printing why the others are missing.
+pub fn answered<T>(results: Vec<Result<T>>) -> (Vec<T>, Outcome) {
+    let mut errors = Vec::new();
+    let answers =
+        results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+    (answers, failures(&errors))
 }
 
 /// Prints what could not be done. The outcome is clean if there is nothing.

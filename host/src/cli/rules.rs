@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use anstyle::Style;
 use anyhow::{Result, bail};
-use rollguard::Limits;
+use rollguard::check::Checker;
 use rollguard::validate::Rule;
 use serde_json::json;
 
 use super::options::PolicyArgs;
 use super::{Outcome, output};
-use crate::config::unknown_rule;
-use crate::report::{plain, severity_name, visible_lines};
+use rollguard_engine::config::unknown_rule;
+use rollguard_engine::report::{plain, severity_name, visible_lines};
 
 const BOLD: Style = Style::new().bold();
 
@@ -73,7 +73,7 @@ pub fn explain(args: ExplainArgs) -> Result<Outcome> {
 }
 
 fn load(args: &PolicyArgs) -> Result<Vec<Rule>> {
-    args.checker(&args.config()?, Limits::default(), Vec::new())?.rules()
+    Checker::new(&args.config()?)?.rules()
 }
 
 fn table(rules: &[Rule]) -> Result<String> {

@@ -1,15 +1,10 @@
-//! Which findings deny a request.
+//! Kubewarden's request and settings, as the policy takes them.
 
 use rollguard_policy::api::Setting;
-use rollguard_policy::api::validate::{self as api, Finding, Severity};
-use rollguard_policy::validate;
+use rollguard_policy::api::admission::{self as api, Verdict};
+use rollguard_policy::{admission, validate};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
-
-/// Between them these stay within the 4096 characters of warnings that an API server passes on.
-const MOST_LINES: usize = 16;
-const WARNING_CHARACTERS: usize = 256;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -31,24 +26,30 @@ pub struct Request<'a> {
     old_object: Option<&'a RawValue>,
 }
 
-#[derive(Default)]
-pub struct Verdict {
-    pub denials: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
 impl Settings {
     pub fn verify(&self) -> Result<(), String> {
         validate::references("{}", &self.for_policy(None)).map_err(|error| error.message)?;
         let rules = validate::rules();
-        match self.ignore.iter().find(|name| !rules.iter().any(|rule| covers(name, &rule.id))) {
+        let is_known = |name: &&String| {
+            rules.iter().any(|rule| rule.id == **name || rule.id.split('/').next() == Some(family(name)))
+        };
+        match self.ignore.iter().find(|name| !is_known(name)) {
             Some(unknown) => Err(format!("`{unknown}` is no rule or family; `rollguard rules` lists them")),
             None => Ok(()),
         }
     }
 
     fn for_policy(&self, namespace: Option<&str>) -> Vec<Setting> {
-        let values = [("argo-version", self.argo_version.as_deref()), ("namespace", namespace)];
+        let off = |name: &String| match family(name) {
+            id if id.contains('/') => format!("{id}=off"),
+            family => format!("{family}/*=off"),
+        };
+        let severity = self.ignore.iter().map(off).collect::<Vec<_>>().join(",");
+        let values = [
+            ("argo-version", self.argo_version.as_deref()),
+            ("namespace", namespace),
+            ("severity", Some(severity.as_str())),
+        ];
         let setting =
             |(name, value): (&str, Option<&str>)| Some(Setting { name: name.into(), value: value?.into() });
         values.into_iter().filter_map(setting).collect()
@@ -56,71 +57,22 @@ impl Settings {
 }
 
 impl Request<'_> {
-    pub fn judge(&self, settings: &Settings) -> Result<Verdict, String> {
-        let is_exempt = matches!(self.operation.as_deref(), Some("DELETE" | "CONNECT"))
-            || self.sub_resource.as_ref().is_some_and(|name| !name.is_empty());
-        if is_exempt {
-            return Ok(Verdict::default());
-        }
-        let object = self.object.ok_or("the request has no `object`")?;
-        let may_be_denied = !is_being_deleted(object);
-        let (mut denying, mut others): (Vec<_>, Vec<_>) =
-            self.faults(object, settings)?.into_iter().partition(|found| may_be_denied && may_deny(found));
-
-        if let Some(old) = self.old_object.filter(|_| !denying.is_empty()) {
-            let mut before = self.faults(old, settings)?;
-            before.retain(may_deny);
-            // Paths shift, so only a rule that has more findings than before has a new one.
-            denying.sort_by_key(|found| !before.iter().any(|old| old.message == found.message));
-            others.extend(denying.extract_if(.., |found| {
-                before
-                    .iter()
-                    .position(|old| old.rule == found.rule)
-                    .map(|at| before.swap_remove(at))
-                    .is_some()
-            }));
-        }
-        let denial = |found: &Finding| format!("{}; help: {}", in_one_line(found), found.help);
-        let warning = |found: &Finding| in_one_line(found).chars().take(WARNING_CHARACTERS).collect();
-        Ok(Verdict {
-            denials: denying.iter().take(MOST_LINES).map(denial).map(printable).collect(),
-            warnings: others.iter().take(MOST_LINES).map(warning).map(printable).collect(),
-        })
-    }
-
-    fn faults(&self, object: &RawValue, settings: &Settings) -> Result<Vec<Finding>, String> {
+    pub fn judge(self, settings: &Settings) -> Result<Verdict, String> {
+        let text = |object: &RawValue| object.get().to_owned();
         let request = api::Request {
-            subject: object.get().to_owned(),
-            previous: None,
-            related: Vec::new(),
+            operation: self.operation.unwrap_or_default(),
+            subresource: self.sub_resource.unwrap_or_default(),
+            object: self.object.map(text),
+            old_object: self.old_object.map(text),
+            others: Vec::new(),
+            scenes: Vec::new(),
+            opinions: Vec::new(),
             settings: settings.for_policy(self.namespace.as_deref()),
         };
-        let mut found = validate::check(&request).map_err(|error| error.message)?;
-        found.retain(|found| {
-            found.severity != Severity::Note && !settings.ignore.iter().any(|name| covers(name, &found.rule))
-        });
-        Ok(found)
+        admission::review(&request).map_err(|error| error.message)
     }
 }
 
-fn covers(rule_or_family: &str, id: &str) -> bool {
-    id == rule_or_family || id.split('/').next() == Some(rule_or_family.trim_end_matches("/*"))
-}
-
-fn may_deny(found: &Finding) -> bool {
-    found.severity == Severity::Error && found.location.path.split('/').nth(1) != Some("status")
-}
-
-/// Taking off a finalizer is an update, and part of a delete.
-fn is_being_deleted(object: &RawValue) -> bool {
-    serde_json::from_str::<Value>(object.get())
-        .is_ok_and(|object| !object["metadata"]["deletionTimestamp"].is_null())
-}
-
-fn in_one_line(found: &Finding) -> String {
-    format!("{}: {} (at {})", found.rule, found.message, found.location.path)
-}
-
-fn printable(text: String) -> String {
-    text.replace(char::is_control, " ")
+fn family(name: &str) -> &str {
+    name.trim_end_matches("/*")
 }

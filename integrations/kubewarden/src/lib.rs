@@ -35,8 +35,8 @@ fn validate(payload: &[u8]) -> CallResult {
     }
     let ValidationRequest { request, settings } = serde_json::from_slice(payload)?;
     let verdict = request.judge(&settings.unwrap_or_default())?;
-    let mut response = json!({"accepted": verdict.denials.is_empty()});
-    if !verdict.denials.is_empty() {
+    let mut response = json!({"accepted": verdict.allowed});
+    if !verdict.allowed {
         response["code"] = 403.into();
         response["message"] = verdict.denials.join("\n").into();
     }

@@ -57,6 +57,18 @@ fn denies_an_update_only_for_a_new_fault() {
 }
 
 #[test]
+fn denies_one_more_fault_among_many() {
+    let faulty = |count: usize| {
+        let mut object = virtual_service(-25);
+        object["spec"]["http"] = vec![object["spec"]["http"][0].take(); count].into();
+        object
+    };
+    let update = |count| json!({"operation": "UPDATE", "object": faulty(count), "oldObject": faulty(150)});
+    assert_eq!(validate(update(150))["accepted"], true);
+    assert_eq!(validate(update(151))["accepted"], false);
+}
+
+#[test]
 fn never_denies_a_delete_or_a_status_write() {
     let (faulty, mut finalizing) = (virtual_service(-25), virtual_service(-25));
     finalizing["metadata"]["deletionTimestamp"] = "2026-03-02T09:00:00Z".into();

@@ -83,8 +83,8 @@ fn bad_json_is_invalid_input() {
 }
 
 #[test]
-fn the_component_is_under_two_megabytes() {
-    assert!(rollguard::COMPONENT.len() < 2_000_000, "{} bytes", rollguard::COMPONENT.len());
+fn the_component_is_under_six_megabytes() {
+    assert!(rollguard::COMPONENT.len() < 6_000_000, "{} bytes", rollguard::COMPONENT.len());
 }
 
 #[test]

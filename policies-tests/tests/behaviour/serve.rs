@@ -6,5 +6,4 @@ mod krm;
 mod limits;
 mod routes;
 mod soak;
-mod support;
 mod tls;

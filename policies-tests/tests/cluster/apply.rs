@@ -19,6 +19,9 @@ use specimens::{Specimen, Specimens};
 const MANAGER: &str = "ci";
 const EDITS_PER_OBJECT: usize = 6;
 
+/// The disagreements that are known: words that the report of one holds, and why it cannot be helped.
+const EXCEPTIONS: &[(&str, &str)] = &[];
+
 #[test]
 fn server_side_predictions_agree_with_the_dry_run() {
     let cluster = Cluster::shared();
@@ -46,7 +49,7 @@ fn server_side_predictions_agree_with_the_dry_run() {
         delete(api, &manifest);
     }
     assert!(score.by_kind.len() >= 15);
-    score.require(0.99);
+    score.require_agreement();
 }
 
 /// Each edit starts kubectl, so there are far fewer of them.
@@ -81,7 +84,7 @@ fn client_side_predictions_agree_with_kubectl() {
         }
         delete(api, &manifest);
     }
-    score.require(0.95);
+    score.require_agreement();
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -173,15 +176,13 @@ impl Score {
         self.by_kind.values().sum()
     }
 
-    fn require(&self, share: f64) {
+    /// Every prediction must be right, but for the [`EXCEPTIONS`].
+    fn require_agreement(&self) {
         let (total, wrong) = (self.total(), self.disagreements.len() as u64);
-        println!("{}", self.disagreements.join("\n"));
-        println!(
-            "{} of {total} edits to {} kinds agree; {} were refused",
-            total - wrong,
-            self.by_kind.len(),
-            self.refused
-        );
-        assert!((total - wrong) as f64 >= share * total as f64);
+        let (kinds, refused) = (self.by_kind.len(), self.refused);
+        println!("{} of {total} edits to {kinds} kinds agree; {refused} were refused", total - wrong);
+        let is_known = |report: &&String| EXCEPTIONS.iter().any(|(words, _)| report.contains(words));
+        let unknown: Vec<_> = self.disagreements.iter().filter(|report| !is_known(report)).cloned().collect();
+        assert!(unknown.is_empty(), "{}", unknown.join("\n"));
     }
 }

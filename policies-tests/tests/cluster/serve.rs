@@ -1,8 +1,6 @@
 //! The webhook, registered with the API server by its loopback URL.
 
 mod chart;
-#[path = "../behaviour/serve/support/mod.rs"]
-mod support;
 
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,9 +10,9 @@ use policies_tests::cluster::{Cluster, wait_until};
 use policies_tests::{Run, run};
 use serde_json::{Value, json};
 
-use support::Server;
-use support::certificates::{Authority, Pair};
-use support::objects::*;
+use policies_tests::serve::Server;
+use policies_tests::serve::certificates::{Authority, Pair};
+use policies_tests::serve::objects::*;
 
 /// A cluster-scoped object, deleted when this is dropped.
 struct Temporary<'a>(&'a Cluster, Value);

@@ -1,5 +1,6 @@
 //! Binds the crate to the WIT world.
 
+mod admission;
 mod drift;
 mod json;
 mod progress;

@@ -4,11 +4,12 @@ use super::Component;
 use crate::api::traffic::{Decision, Guest, Procedure, Release, Routing, Split};
 use crate::api::validate::Reference;
 use crate::api::{InvalidInput, Setting};
+use crate::settings::spelt_right;
 use crate::traffic;
 
 impl Guest for Component {
     fn references(subject: String, settings: Vec<Setting>) -> Result<Vec<Reference>, InvalidInput> {
-        traffic::references(&subject, &settings)
+        traffic::references(&subject, spelt_right(&settings)?)
     }
 
     fn weights(
@@ -16,7 +17,7 @@ impl Guest for Component {
         related: Vec<String>,
         settings: Vec<Setting>,
     ) -> Result<Decision, InvalidInput> {
-        traffic::weights(&rollout, &related, &settings)
+        traffic::weights(&rollout, &related, spelt_right(&settings)?)
     }
 
     fn patches(
@@ -25,11 +26,11 @@ impl Guest for Component {
         split: Split,
         settings: Vec<Setting>,
     ) -> Result<Routing, InvalidInput> {
-        traffic::patches(&rollout, &related, &split, &settings)
+        traffic::patches(&rollout, &related, &split, spelt_right(&settings)?)
     }
 
     fn plan(subject: String, related: Vec<String>, settings: Vec<Setting>) -> Result<Release, InvalidInput> {
-        traffic::plan(&subject, &related, &settings)
+        traffic::plan(&subject, &related, spelt_right(&settings)?)
     }
 
     fn canary(
@@ -38,6 +39,6 @@ impl Guest for Component {
         live: Vec<String>,
         settings: Vec<Setting>,
     ) -> Result<Procedure, InvalidInput> {
-        traffic::canary(&phase, &manifests, &live, &settings)
+        traffic::canary(&phase, &manifests, &live, spelt_right(&settings)?)
     }
 }

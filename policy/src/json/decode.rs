@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::encode::camel_case;
-use crate::api::{InvalidInput, Setting, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, Setting, admission, drift, progress, traffic, validate};
 
 pub trait Decode: Sized {
     /// A key that is left out arrives as `null`.
@@ -71,6 +71,17 @@ impl Decode for u32 {
     }
 }
 
+impl Decode for validate::Severity {
+    fn decode(value: Value) -> Result<Self, Mismatch> {
+        match value.as_str() {
+            Some("note") => Ok(Self::Note),
+            Some("warning") => Ok(Self::Warning),
+            Some("error") => Ok(Self::Error),
+            _ => Err(Mismatch::new("must be `note`, `warning` or `error`")),
+        }
+    }
+}
+
 impl<T: Decode> Decode for Option<T> {
     fn decode(value: Value) -> Result<Self, Mismatch> {
         if value.is_null() { Ok(None) } else { T::decode(value).map(Some) }
@@ -102,9 +113,16 @@ macro_rules! records {
 
 records! {
     Setting { name, value }
+    ObjectId { api_version, kind, namespace, name }
+    validate::Location { object, path, label }
+    validate::Edit { object, operation, path, value }
+    validate::Finding { rule, severity, message, help, location, related, fix }
     validate::Request { subject, previous, related, settings }
     traffic::Share { name, weight }
     traffic::Split { canary, stable, additional, max }
     progress::Observation { time, workload, related }
     drift::Request { desired, live, related, settings }
+    admission::Scene { subject, before, after }
+    admission::Opinion { subject, related, findings }
+    admission::Request { operation, subresource, object, old_object, others, scenes, opinions, settings }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::api::{InvalidInput, ObjectId, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, admission, drift, progress, traffic, validate};
 
 pub trait Encode {
     fn encode(self) -> Value;
@@ -122,4 +122,6 @@ records! {
     drift::NonChange { path, field, reason }
     drift::Caveat { code, message }
     drift::Comparison { object, status, manager, changes, ignored, caveats }
+
+    admission::Verdict { allowed, denials, warnings, denying, others }
 }

@@ -5,7 +5,7 @@ mod encode;
 
 use serde_json::Value;
 
-use crate::api::{InvalidInput, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, admission, drift, progress, traffic, validate};
 use crate::component::Component;
 use decode::Fields;
 use encode::Encode;
@@ -40,6 +40,8 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "progress.step" => call!(progress::step(state, observation, settings))?.encode(),
         "progress.condense" => call!(progress::condense(object))?.encode(),
         "drift.diff" => call!(drift::diff(request))?.encode(),
+        "admission.review" => call!(admission::review(request))?.encode(),
+        "admission.decide" => call!(admission::decide(objects, findings, settings))?.encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })
 }
@@ -61,6 +63,7 @@ mod tests {
             ("traffic", include_str!("../../../wit/traffic.wit")),
             ("progress", include_str!("../../../wit/progress.wit")),
             ("drift", include_str!("../../../wit/drift.wit")),
+            ("admission", include_str!("../../../wit/admission.wit")),
         ];
         for (interface, wit) in interfaces {
             for (function, _) in wit.lines().filter_map(|line| line.trim().split_once(": func(")) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::istio::View;
 use super::report::{Findings, Report};
 use super::{Rule, ignore};
-use crate::api::validate::Finding;
+use crate::api::validate::{Finding, Severity};
 use crate::apply::prediction::Prediction;
 use crate::model::rollout::{Canary, Rollout};
 use crate::model::{Document, Given, Kind, Namespace, Node, Object};
@@ -55,16 +55,20 @@ impl<'a> Context<'a> {
     }
 
     /// Runs every rule that judges the subject's kind.
-    pub fn run(mut self) -> Vec<Finding> {
+    pub fn run(self) -> Vec<Finding> {
+        self.run_counting().map(|(finding, _)| finding).collect()
+    }
+
+    /// As [`run`](Self::run). Each finding comes with the severities of the unlisted ones that it sums up.
+    pub fn run_counting(mut self) -> impl Iterator<Item = (Finding, Vec<Severity>)> {
         let subject = self.subject();
         super::FAMILIES.iter().for_each(|family| (family.run)(subject, &mut self));
         self.end_rule();
-        let (given, mut findings) = (self.given, self.findings.into_list());
-        findings.retain(|finding| {
+        let given = self.given;
+        self.findings.into_list().filter(move |(finding, _)| {
             let at_fault = given.numbered(finding.location.object);
             !ignore::covers(subject, &finding.rule) && !ignore::covers(at_fault, &finding.rule)
-        });
-        findings
+        })
     }
 
     /// Whether `rule` judges the subject's kind. If so, what is reported next is its finding.

@@ -17,6 +17,8 @@ pub(super) struct Findings {
     first_of_rule: usize,
     /// The severity of each that the rule has found past the limit.
     unlisted: Vec<Severity>,
+    /// The same for each rule that has run, with the place in `listed` of the finding that sums them up.
+    summed_up: Vec<(usize, Vec<Severity>)>,
 }
 
 impl Findings {
@@ -42,11 +44,20 @@ impl Findings {
             format!("this rule found {} more than the {MOST_LISTED} that are listed", self.unlisted.len());
         let whole = Location { object: 0, path: String::new(), label: String::new() };
         let summary = finding(rule, whole, message, "repair those, and check again".to_owned());
-        self.listed.extend(self.unlisted.drain(..).max().map(|severity| Finding { severity, ..summary }));
+        let severity = self.unlisted.iter().copied().max().unwrap_or(rule.severity);
+        self.summed_up.push((self.listed.len(), std::mem::take(&mut self.unlisted)));
+        self.listed.push(Finding { severity, ..summary });
     }
 
-    pub fn into_list(self) -> Vec<Finding> {
-        self.listed
+    /// Each finding, with the severities of the unlisted ones that it sums up.
+    pub fn into_list(self) -> impl Iterator<Item = (Finding, Vec<Severity>)> {
+        let mut summed_up = self.summed_up.into_iter().peekable();
+        self.listed.into_iter().enumerate().map(move |(place, finding)| {
+            (
+                finding,
+                summed_up.next_if(|(at, _)| *at == place).map(|(_, unlisted)| unlisted).unwrap_or_default(),
+            )
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Compared;
-use crate::report::JsonObject;
+use rollguard_engine::report::JsonObject;
 
 #[derive(Serialize)]
 pub struct Report<'a> {

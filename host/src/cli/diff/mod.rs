@@ -3,16 +3,14 @@
 mod json;
 mod text;
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use rollguard::Policy;
-use rollguard::drift::{Comparison, Request, Status};
+use rollguard::check::Config;
+use rollguard::drift::Status;
+use rollguard_engine::diff::{Compared, compare};
 
-use super::options::{self, InputArgs, LiveArgs};
+use super::options::{InputArgs, LiveArgs};
 use super::{Outcome, output};
-use crate::input::{Definitions, Manifest, blame};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,12 +46,6 @@ enum Format {
     Json,
 }
 
-/// A manifest, and what applying it would do.
-struct Compared<'a> {
-    manifest: &'a Manifest,
-    comparison: Comparison,
-}
-
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         let Self::Diff(args) = self;
@@ -61,36 +53,19 @@ impl Command {
             .live
             .open()?
             .context("there is nothing to compare with: give `--live PATH` or `--cluster`")?;
-        let namespace = args.input.default_namespace(Some(&live));
-        let settings = options::settings([
-            ("namespace", namespace.as_deref()),
-            ("field-manager", args.field_manager.as_deref()),
-        ]);
+        let mut config = Config::default();
+        config.namespace = args.input.default_namespace(Some(&live));
+        config.field_manager = args.field_manager;
         let (manifests, reading) = args.input.read();
-        let versions = live.versions_of(&manifests, namespace.as_deref())?;
-        let existing: Vec<_> = versions.iter().flatten().map(|manifest| &manifest.id).collect();
-        let definitions = Definitions::among(live.definitions(&existing)?.iter().chain(&manifests));
-
-        let policy = Policy::new()?;
-        let compare = |manifest: &Manifest, version: Option<&Arc<Manifest>>| {
-            let definition = version.and_then(|version| definitions.of(&version.id));
-            let request = Request {
-                related: definition.map(|definition| definition.json.clone()).into_iter().collect(),
-                settings: settings.clone(),
-                ..Request::new(&manifest.json, version.map(|version| version.json.clone()))
-            };
-            policy.diff(&request).map_err(|error| blame(error, manifest, &[]))
-        };
-        let results = manifests.par_iter().zip(&versions).map(|(manifest, version)| {
-            compare(manifest, version.as_ref()).map(|comparison| Compared { manifest, comparison })
-        });
-        let (errors, compared): (Vec<_>, Vec<_>) = results.partition_map(Into::into);
+        let (compared, comparing) =
+            output::answered(compare(&Policy::new()?, &manifests, &mut live, &config)?);
+        output::live_notes(Some(&live));
 
         match args.format {
             Format::Text => output::styled(&text::report(&compared, args.explain))?,
             Format::Json => output::json(&json::report(&compared)?)?,
         }
         let differs = compared.iter().any(|object| object.comparison.status != Status::InSync);
-        Ok(Outcome::found_if(differs).max(reading).max(output::failures(&errors)))
+        Ok(Outcome::found_if(differs).max(reading).max(comparing))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::Compared;
-use crate::report::{counted, describe, plain, to_yaml};
+use rollguard_engine::report::{counted, describe, plain, to_yaml};
 
 const ADDED: Style = AnsiColor::Green.on_default();
 const REMOVED: Style = AnsiColor::Red.on_default();

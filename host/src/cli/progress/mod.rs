@@ -1,9 +1,8 @@
 //! The progress commands.
 
-mod inventory;
-mod recording;
 mod replay;
 mod report;
+mod status;
 mod timeline;
 mod watch;
 

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rollguard::progress::{Phase, Verdict};
 use serde::Serialize;
 
-use crate::report::{JsonObject, describe, inert, plain};
+use rollguard_engine::report::{JsonObject, describe, inert, plain};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,23 +2,19 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
-use rollguard::Limits;
+use rollguard::serve::{self, Enforce, OnError, Options, Source, TlsFiles, WatchedKind};
+use rollguard_serve::DEFAULT_KINDS;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::cli::Outcome;
 use crate::cli::options::{PolicyArgs, duration, read_live};
-use crate::serve::{self, DEFAULT_KINDS, Enforce, OnError, Options, Source, TlsFiles, WatchedKind};
-
-/// Ample for the largest body that the server accepts.
-const SANDBOX_BYTES: usize = 256 << 20;
 
 /// The API server waits no longer than this for any webhook.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -121,34 +117,23 @@ struct LimitArgs {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let Args { listen, enforce, on_error, log_level, tls, source, limits, policy } = args;
-    let LimitArgs { timeout, client_timeout, drain_delay, workers, queue } = limits;
-    let cores = || thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8) as u16);
-    let workers = workers.unwrap_or_else(cores);
-
-    let mut limits = Limits::default();
-    limits.time = timeout;
-    limits.memory_bytes = SANDBOX_BYTES;
-    // One more for the cache, and one that loading the config leaves warm.
-    limits.sandboxes = Some(u32::from(workers) + 2);
-    let checker = policy.checker(&policy.config()?, limits, Vec::new())?;
-
-    let TlsArgs { tls_cert, tls_key, client_ca, require_client_cert } = tls;
-    let options = Options {
-        listen,
-        tls: tls_cert.zip(tls_key).map(|(certificate, key)| TlsFiles { certificate, key, client_ca }),
-        require_client_cert,
-        source: source.open()?,
-        enforce,
-        on_error,
-        timeout,
-        client_timeout,
-        drain_delay,
-        workers,
-        queue,
-    };
-    log_as_json(log_level);
-    serve::run(checker, options).map(|()| Outcome::Clean)
+    let Args { tls, limits, .. } = &args;
+    let config = args.policy.config()?;
+    let files = |(certificate, key)| TlsFiles { certificate, key, client_ca: tls.client_ca.clone() };
+    let mut options = Options::default();
+    options.listen = args.listen;
+    options.tls = tls.tls_cert.clone().zip(tls.tls_key.clone()).map(files);
+    options.require_client_cert = tls.require_client_cert;
+    options.enforce = args.enforce;
+    options.on_error = args.on_error;
+    options.timeout = limits.timeout;
+    options.client_timeout = limits.client_timeout;
+    options.drain_delay = limits.drain_delay;
+    options.workers = limits.workers.unwrap_or(options.workers);
+    options.queue = limits.queue;
+    options.source = args.source.open()?;
+    log_as_json(args.log_level);
+    serve::run(&config, options).map(|()| Outcome::Clean)
 }
 
 impl SourceArgs {
@@ -166,7 +151,7 @@ impl SourceArgs {
 fn log_as_json(level: Level) {
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
     // The libraries stay silent: kube logs the body of a response that it cannot parse.
-    let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let only_ours = Targets::new().with_target("rollguard_serve", level);
     let lines = lines.with_writer(std::io::stderr).log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(only_ours).init();
 }

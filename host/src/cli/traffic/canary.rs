@@ -7,12 +7,12 @@ use rollguard::traffic::{self, Action, Procedure};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::subjects::{json_of, references};
 use super::{percent, shell};
-use crate::cli::options::{self, InputArgs, LiveArgs};
+use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
-use crate::input::{Live, Manifests, blame};
-use crate::report::{JsonObject, counted, describe, inert, to_yaml};
+use rollguard_engine::config;
+use rollguard_engine::report::{JsonObject, counted, describe, inert, to_yaml};
+use rollguard_engine::traffic::canary;
 
 #[derive(clap::Subcommand)]
 pub enum Phase {
@@ -90,21 +90,9 @@ pub fn run(phase: &Phase) -> Result<Outcome> {
     ensure!(reading == Outcome::Clean, "the manifests could not be read");
 
     let namespace = args.input.default_namespace(Some(&live));
-    let mut settings = options::settings([("namespace", namespace.as_deref())]);
+    let mut settings = config::settings([("namespace", namespace.as_deref())]);
     settings.extend(shape.into_iter().flat_map(Shape::settings));
-    let policy = Policy::new()?;
-    let targets: Vec<_> = references(&policy, &manifests, &settings)?
-        .into_iter()
-        .flatten()
-        .map(|reference| reference.target)
-        .collect();
-    let held = match &mut live {
-        // An object that may not be read must not look absent.
-        Live::Cluster(cluster) => cluster.fetch_if_served(&targets)?,
-        saved => saved.fetch(&targets)?,
-    };
-    let ask = |manifests: &Manifests| policy.canary(name, &json_of(manifests), &json_of(&held), &settings);
-    let procedure = ask(&manifests).map_err(|error| blame_either(error, &manifests, &held, ask))?;
+    let procedure = canary(&Policy::new()?, name, &manifests, &mut live, &settings)?;
 
     match args.format {
         Format::Json => output::json(&json(&procedure)?)?,
@@ -113,34 +101,9 @@ pub fn run(phase: &Phase) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-/// An error names an object but not which version. It is the live one if the error stays when that
-/// takes the manifest's place.
-fn blame_either(
-    error: rollguard::Error,
-    manifests: &Manifests,
-    live: &Manifests,
-    ask: impl Fn(&Manifests) -> Result<Procedure, rollguard::Error>,
-) -> anyhow::Error {
-    let rollguard::Error::InvalidInput(input) = &error else { return error.into() };
-    let Some(id) = &input.object else { return error.into() };
-    let position = |objects: &Manifests| objects.iter().position(|object| object.may_be(id));
-    let culprit = match (position(manifests), position(live)) {
-        (Some(desired), Some(held)) => {
-            let mut swapped = manifests.clone();
-            swapped[desired] = live[held].clone();
-            let stays = ask(&swapped).is_err_and(|again| again.to_string() == error.to_string());
-            if stays { &live[held] } else { &manifests[desired] }
-        }
-        (Some(desired), None) => &manifests[desired],
-        (None, Some(held)) => &live[held],
-        (None, None) => return error.into(),
-    };
-    blame(error, culprit, &[])
-}
-
 impl Shape {
     fn settings(&self) -> Vec<rollguard::Setting> {
-        options::settings([
+        config::settings([
             ("percentage", Some(&self.percentage.to_string())),
             ("router", Some(&self.router)),
             ("baseline", self.baseline.then_some("true")),

@@ -1,15 +1,17 @@
 //! The traffic commands.
 
 mod canary;
-mod index;
 mod plan;
 mod shell;
-mod subjects;
 mod weights;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rollguard::Policy;
+use rollguard_engine::config::settings;
+use rollguard_engine::traffic::{Call, Kind, Subjects};
 
-use super::Outcome;
+use super::options::{InputArgs, LiveArgs};
+use super::{Outcome, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,6 +31,47 @@ impl Command {
             Self::Plan(args) => plan::run(&args),
             Self::Canary(phase) => canary::run(&phase),
         }
+    }
+}
+
+/// What a command wants answers for.
+struct Wanted<'a> {
+    input: &'a InputArgs,
+    live: &'a LiveArgs,
+    kinds: &'a [Kind],
+    /// Whether the live version of an object replaces the one in the manifests.
+    prefer_live: bool,
+    /// A setting of the command's own, if it has a value.
+    setting: (&'a str, Option<u32>),
+}
+
+impl Wanted<'_> {
+    /// The answer for each subject. One that fails is reported, and does not stop the rest.
+    fn ask<T: Send>(
+        &self,
+        question: impl Fn(Call) -> Result<T, rollguard::Error> + Sync,
+    ) -> Result<(Vec<T>, Outcome)> {
+        let Self { kinds, prefer_live, setting: (name, value), .. } = *self;
+        let mut live = self.live.open()?;
+        let namespace = self.input.default_namespace(live.as_ref());
+        let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
+        let settings = &settings([("namespace", namespace), (name, value.as_deref())]);
+        let (manifests, reading) = self.input.read();
+
+        let subjects = Subjects {
+            policy: &Policy::new()?,
+            manifests: &manifests,
+            kinds,
+            prefer_live,
+            namespace,
+            settings,
+        };
+        let results = subjects.ask(live.as_mut(), question)?;
+        output::live_notes(live.as_ref());
+        let names: Vec<_> = kinds.iter().map(|(_, kind)| *kind).collect();
+        ensure!(!results.is_empty() || reading != Outcome::Clean, "the input has no {}", names.join(" or "));
+        let (answers, asking) = output::answered(results);
+        Ok((answers, reading.max(asking)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rollguard::ObjectId;
 
-use crate::report::plain;
+use rollguard_engine::report::plain;
 
 /// Such as `kubectl delete -n shop deployment.apps/web`, followed by `flags`.
 pub fn kubectl(verb: &str, object: &ObjectId, flags: &[&str]) -> String {

@@ -5,11 +5,11 @@ use rollguard::traffic::{Decision, Routing, Share};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::shell;
-use super::subjects::{Call, ROLLOUT, Subjects};
+use super::{Wanted, shell};
 use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
-use crate::report::{JsonObject, describe, plain};
+use rollguard_engine::report::{JsonObject, describe, plain};
+use rollguard_engine::traffic::{Call, ROLLOUT};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +46,7 @@ struct Answer {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let subjects = Subjects {
+    let subjects = Wanted {
         input: &args.input,
         live: &args.live,
         kinds: &[ROLLOUT],
@@ -82,7 +82,7 @@ fn text(Answer { decision, routing }: &Answer) -> String {
             shell::kubectl(
                 "patch",
                 &patch.object,
-                &["--type", "json", "-p", &crate::report::inert(operations)],
+                &["--type", "json", "-p", &rollguard_engine::report::inert(operations)],
             ) + "\n"
         }
     });

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use policies_tests::{entries_of, repository};
 use rollguard::progress::Observation;
-use rollguard::{Error, Policy, Setting, drift, validate};
+use rollguard::{Error, ObjectId, Policy, Setting, admission, drift, validate};
 use serde_json::{Map, Value, json};
 
 /// One call, in the form of the `json` interface.
@@ -19,6 +19,7 @@ pub struct Call {
 pub fn all() -> Vec<Call> {
     let mut recorder = Recorder { policy: Policy::new().unwrap(), calls: Vec::new() };
     recorder.rules();
+    recorder.misspelt_setting();
     for case in cases("check") {
         recorder.manifests(&objects(&case.join("faulty.yaml")));
     }
@@ -66,6 +67,11 @@ impl Recorder {
         record!(self, "validate.rules", rules());
     }
 
+    fn misspelt_setting(&mut self) {
+        let (subject, settings) = ("{}", &[Setting::new("argoVersion", "1.3")]);
+        assert_eq!(record!(self, "validate.references", references(subject, settings)), None);
+    }
+
     fn manifests(&mut self, objects: &[String]) {
         let settings = &[Setting::new("namespace", "shop")];
         for (index, subject) in objects.iter().enumerate() {
@@ -76,7 +82,9 @@ impl Recorder {
                 ..validate::Request::new(subject)
             };
             record!(self, "validate.references", references(subject, settings));
-            record!(self, "validate.check", check(request));
+            if let Some(findings) = &record!(self, "validate.check", check(request)) {
+                self.admission(subject, related, findings);
+            }
             record!(self, "traffic.references", traffic_references(subject, settings));
             record!(self, "traffic.plan", plan(subject, related, settings));
             let rollout = subject;
@@ -85,6 +93,19 @@ impl Recorder {
                 record!(self, "traffic.patches", patches(rollout, related, split, settings));
             }
         }
+    }
+
+    fn admission(&mut self, subject: &str, related: &[String], findings: &[validate::Finding]) {
+        let after = (2..).take(related.len()).collect();
+        let request = &admission::Request {
+            others: related.to_vec(),
+            scenes: vec![admission::Scene { subject: 0, before: Vec::new(), after }],
+            ..admission::Request::new(subject, None)
+        };
+        record!(self, "admission.review", review(request));
+        let id = ObjectId { api_version: "v1".into(), kind: "Pod".into(), namespace: None, name: "a".into() };
+        let (objects, settings) = (&vec![id; related.len() + 1], &[Setting::new("enforce", "all")]);
+        record!(self, "admission.decide", decide(objects, findings, settings));
     }
 
     fn apply(&mut self, desired: &str, live: &[String]) {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::support::objects::*;
-use super::support::{Server, create, saved, update};
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, saved, update};
 
 #[track_caller]
 fn assert_denied(response: &Value, rule: &str) {
@@ -191,4 +191,21 @@ fn metrics_and_logs_name_the_rule_and_quote_no_field() {
         [&line["object"], &line["rules"], &line["uid"]],
         ["VirtualService shop/checkout", BAD_WEIGHT, "7d1c"]
     );
+}
+
+#[test]
+fn an_update_is_denied_for_one_more_fault_among_many() {
+    let faulty = |count: i64| rollout(&Vec::from_iter(1000..1000 + count));
+    let server = Server::start("");
+    assert_denied(&server.admit(update(faulty(150), faulty(151))), BAD_STEP);
+    assert_warned(&server.admit(update(faulty(150), faulty(150))), BAD_STEP);
+}
+
+#[test]
+fn the_config_sets_what_denies() {
+    let config = "[severity]\n'weight/*' = 'warning'\n[[ignore]]\nrules = ['rollout/*']\n";
+    let sandbox = policies_tests::Sandbox::with(&[("rollguard.toml", config)]);
+    let server = Server::start(&format!("--config={}", sandbox.path().join("rollguard.toml").display()));
+    assert_warned(&server.admit(create(route(-25))), BAD_WEIGHT);
+    assert_silent(&server.admit(create(rollout(&[120]))));
 }

@@ -6,8 +6,8 @@ use std::{env, fs};
 use policies_tests::{Run, Sandbox, binary, repository, run};
 use serde_json::{Value, json};
 
-use super::support::objects::*;
-use super::support::{Server, create, review, update};
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, review, update};
 
 fn read(path: &str) -> String {
     fs::read_to_string(repository(path)).unwrap()
@@ -138,7 +138,20 @@ fn the_chart_grants_access_to_the_kinds_that_are_watched_by_default() {
         let name = field("name: ").map(|name| format!("/{name}"));
         format!("{}{}{}", field("kind: ").unwrap(), group.unwrap_or_default(), name.unwrap_or_default())
     });
-    let source = read("host/src/serve/cache/kinds.rs");
-    let by_default = source.lines().filter_map(|line| line.strip_prefix("    \"")?.strip_suffix("\","));
-    assert_eq!(Vec::from_iter(in_chart), Vec::from_iter(by_default));
+    assert_eq!(Vec::from_iter(in_chart), rollguard_serve::DEFAULT_KINDS);
+}
+
+#[test]
+fn the_kinds_that_the_rules_read_are_watched_by_default() {
+    /// Many, and rarely needed: a `workloadRef` may name the first two, and only an update reads the last.
+    const LEFT_OUT: [&str; 3] = ["PodTemplate", "ReplicaSet", "StorageClass"];
+    for kind in rollguard_policy::references::kinds().into_iter().map(|resource| resource.kind) {
+        let name = format!("{}.{}", kind.name, kind.group);
+        let is_it = |watched: &&str| watched.split('/').next() == Some(name.trim_end_matches('.'));
+        assert_eq!(
+            rollguard_serve::DEFAULT_KINDS.iter().any(is_it),
+            !LEFT_OUT.contains(&kind.name),
+            "{name}"
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use policies_tests::{Run, rollguard, run};
 use serde_json::{Value, json};
 
-use super::support::objects::*;
+use policies_tests::serve::objects::*;
 
 fn krm(input: &str) -> Run {
     run(&mut rollguard(["krm"]), input)

@@ -8,9 +8,9 @@ use policies_tests::{Sandbox, repository};
 use serde_json::json;
 
 use super::routes::ask_as_gatekeeper;
-use super::support::http::head;
-use super::support::objects::*;
-use super::support::{Server, create, review, update};
+use policies_tests::serve::http::head;
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, review, update};
 
 /// A server with a user's policy that misbehaves on every object.
 fn with_policy(behaviour: &str, flags: &str) -> Server {

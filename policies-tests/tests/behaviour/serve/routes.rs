@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::support::objects::*;
-use super::support::{Server, create, review, update};
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, review, update};
 
 #[test]
 fn check_judges_objects_together() {

@@ -4,8 +4,8 @@ use std::{env, fs, thread};
 
 use serde_json::Value;
 
-use super::support::objects::*;
-use super::support::{Server, create, review, saved, update};
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, review, saved, update};
 
 const CONNECTIONS: u64 = 16;
 

@@ -7,10 +7,10 @@ use policies_tests::cluster::wait_until;
 use rustls::ClientConfig;
 use serde_json::json;
 
-use super::support::certificates::Authority;
-use super::support::http::Connection;
-use super::support::objects::*;
-use super::support::{Server, create, review, saved};
+use policies_tests::serve::certificates::Authority;
+use policies_tests::serve::http::Connection;
+use policies_tests::serve::objects::*;
+use policies_tests::serve::{Server, create, review, saved};
 
 #[test]
 fn a_new_certificate_is_used_once_its_key_matches() {

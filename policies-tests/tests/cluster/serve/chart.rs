@@ -7,10 +7,10 @@ use policies_tests::cluster::Cluster;
 use policies_tests::{repository, run};
 use serde_json::{Value, json};
 
-use super::support::Server;
-use super::support::certificates::Authority;
-use super::support::objects::*;
 use super::{Temporary, client_config, kubectl_apply, register, wait_for_warning};
+use policies_tests::serve::Server;
+use policies_tests::serve::certificates::Authority;
+use policies_tests::serve::objects::*;
 
 #[test]
 fn the_chart_is_accepted_and_works_under_its_own_service_accounts() {

@@ -26,6 +26,8 @@ type call struct {
 		Phase                    rollguard.CanaryPhase
 		State                    string
 		Observation              rollguard.Observation
+		Objects                  []rollguard.ObjectID
+		Findings                 []rollguard.Finding
 		Request                  json.RawMessage
 	}
 }
@@ -90,6 +92,10 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.Condense(ctx, a.Object)
 	case "drift.diff":
 		return withRequest(ctx, a.Request, policy.Diff)
+	case "admission.review":
+		return withRequest(ctx, a.Request, policy.Review)
+	case "admission.decide":
+		return policy.Decide(ctx, a.Objects, a.Findings, a.Settings)
 	default:
 		return nil, fmt.Errorf("no method for %s", c.Name)
 	}

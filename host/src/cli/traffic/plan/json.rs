@@ -3,7 +3,7 @@
 use rollguard::traffic::{Release, Side, Stage};
 use serde::Serialize;
 
-use crate::report::JsonObject;
+use rollguard_engine::report::JsonObject;
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -5,9 +5,10 @@ mod table;
 
 use anyhow::Result;
 
-use super::subjects::{Call, FLAGGER_CANARY, ROLLOUT, Subjects};
+use super::Wanted;
 use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
+use rollguard_engine::traffic::{Call, FLAGGER_CANARY, ROLLOUT};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +38,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let kinds = &[ROLLOUT, FLAGGER_CANARY];
-    let subjects = Subjects {
+    let subjects = Wanted {
         input: &args.input,
         live: &args.live,
         kinds,

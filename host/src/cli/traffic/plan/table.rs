@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use rollguard::traffic::{Release, Side, Stage};
 
 use crate::cli::traffic::percent;
-use crate::report::{counted, describe, markdown_text, plain};
+use rollguard_engine::report::{counted, describe, markdown_text, plain};
 
 const BAR_CELLS: usize = 10;
 /// Loads above this stand out.

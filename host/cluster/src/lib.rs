@@ -1,0 +1,14 @@
+//! Reads from a Kubernetes API server.
+//!
+//! [`Cluster`] serves `--cluster`, and only ever gets and lists. [`Client`] and [`Discovery`] are
+//! for the programs that keep running.
+
+mod client;
+mod discovery;
+mod error;
+mod reader;
+
+pub use client::{Change, Client, Filter, manifest};
+pub use discovery::{Discovery, Resource};
+pub use error::Error;
+pub use reader::{Cluster, Query};

@@ -1,0 +1,172 @@
+//! The policies in use, with their settings and the config.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rollguard_manifests::Manifest;
+use rollguard_plugin::Plugin;
+use rollguard_runtime::validate::{Request, Rule};
+use rollguard_runtime::{Limits, Policy, Setting};
+
+use super::validator::{Judge, UserPolicy};
+use super::{Diagnostic, Validator};
+use crate::blame::blame;
+use crate::config::{Config, Overrides};
+use crate::resolver::Entry;
+
+/// Checks objects together, as `rollguard check` does. It is cheap to clone, and threads may share it.
+#[derive(Clone)]
+pub struct Checker {
+    built_in: Arc<dyn Validator>,
+    user_policies: Vec<UserPolicy>,
+    settings: Arc<[Setting]>,
+    overrides: Arc<Overrides>,
+}
+
+impl Checker {
+    /// Loads the built-in policy, and those that `config` names.
+    ///
+    /// # Errors
+    ///
+    /// If a policy cannot be loaded, or `config` has a bad value or names an unknown rule.
+    pub fn new(config: &Config) -> Result<Self> {
+        Self::on(Policy::new()?, config, Limits::default())
+    }
+
+    /// Uses a built-in policy that is loaded already. `limits` are for the others.
+    #[doc(hidden)]
+    pub fn on(built_in: impl Validator + 'static, config: &Config, limits: Limits) -> Result<Self> {
+        let load = |path: PathBuf| {
+            let plugin = Plugin::load(&path, limits).with_context(|| format!("policy {}", path.display()))?;
+            Ok(UserPolicy { plugin, path: path.into() })
+        };
+        let user_policies = config.policies().map(load).collect::<Result<_>>()?;
+        let mut settings = config.settings();
+        // A bad setting is reported here, once, and not against every object.
+        built_in.references("{}", &settings)?;
+
+        let checker = Self {
+            built_in: Arc::new(built_in),
+            user_policies,
+            settings: [].into(),
+            overrides: Arc::default(),
+        };
+        let ids = |rules: Vec<Rule>| rules.into_iter().map(|rule| rule.id).collect::<Vec<_>>();
+        if !checker.user_policies.is_empty() {
+            settings.push(Setting::new("other-rules", ids(rules_of(checker.judges().skip(1))?).join(",")));
+        }
+        let overrides = Arc::new(Overrides::new(config, || checker.rules().map(ids))?);
+        Ok(Self { settings: settings.into(), overrides, ..checker })
+    }
+
+    /// Every rule of every policy in use.
+    ///
+    /// # Errors
+    ///
+    /// If a policy fails.
+    pub fn rules(&self) -> Result<Vec<Rule>> {
+        rules_of(self.judges())
+    }
+
+    /// A checker that calls `built_in`, and shares no sandbox of another policy with this one.
+    #[doc(hidden)]
+    pub fn isolated(&self, built_in: Policy) -> Self {
+        let isolate = |policy: &UserPolicy| UserPolicy { plugin: policy.plugin.isolated(), ..policy.clone() };
+        Self {
+            built_in: Arc::new(built_in),
+            user_policies: self.user_policies.iter().map(isolate).collect(),
+            settings: self.settings.clone(),
+            overrides: self.overrides.clone(),
+        }
+    }
+
+    /// Asks what an object needs.
+    #[doc(hidden)]
+    pub fn entry(&self, manifest: Arc<Manifest>) -> Result<Entry> {
+        let mut references = Vec::new();
+        for judge in self.judges() {
+            let answer = judge.validator.references(&manifest.json, &self.settings);
+            references.extend(answer.map_err(|error| judge.owning(blame(error, &manifest, &[])))?);
+        }
+        Ok(Entry::new(manifest, references))
+    }
+
+    /// The namespace of objects that name none.
+    pub(crate) fn default_namespace(&self) -> Option<&str> {
+        self.settings.iter().find(|setting| setting.name == "namespace").map(|setting| setting.value.as_str())
+    }
+
+    /// The settings of a call that applies the config's severities itself.
+    pub(crate) fn settings_with_severities(&self) -> Vec<Setting> {
+        self.settings.iter().cloned().chain(self.overrides.as_setting()).collect()
+    }
+
+    pub(crate) fn has_user_policies(&self) -> bool {
+        !self.user_policies.is_empty()
+    }
+
+    /// What the policies that users brought find, before the config has a say.
+    pub(crate) fn user_findings(
+        &self,
+        subject: &Arc<Manifest>,
+        previous: Option<&Manifest>,
+        related: &[Arc<Manifest>],
+    ) -> Result<Vec<Diagnostic>> {
+        self.ask(self.judges().skip(1), subject, previous, related)
+    }
+
+    /// Judges one object. `previous` is its live version.
+    pub(crate) fn judge(
+        &self,
+        subject: &Arc<Manifest>,
+        previous: Option<&Manifest>,
+        related: &[Arc<Manifest>],
+    ) -> Result<Vec<Diagnostic>> {
+        let found = self.ask(self.judges(), subject, previous, related)?;
+        Ok(found.into_iter().filter_map(|diagnostic| self.overrides.apply(diagnostic)).collect())
+    }
+
+    fn ask<'a>(
+        &self,
+        judges: impl Iterator<Item = Judge<'a>>,
+        subject: &Arc<Manifest>,
+        previous: Option<&Manifest>,
+        related: &[Arc<Manifest>],
+    ) -> Result<Vec<Diagnostic>> {
+        let path = subject.file().map(|file| file.path.to_string_lossy()).filter(|path| !path.is_empty());
+        let source_path = path.map(|path| Setting::new("source-path", path.replace('\\', "/")));
+        let request = Request {
+            subject: subject.json.clone(),
+            previous: previous.map(|previous| previous.json.clone()),
+            related: related.iter().map(|manifest| manifest.json.clone()).collect(),
+            settings: self.settings.iter().cloned().chain(source_path).collect(),
+        };
+        let object = |number: u32| number.checked_sub(1).map_or(Some(subject), |n| related.get(n as usize));
+        let mut diagnostics = Vec::new();
+        for judge in judges {
+            let findings = judge.validator.check(&request);
+            for finding in findings.map_err(|error| judge.owning(blame(error, subject, related)))? {
+                let complaint = || format!("{} reported on an object that it was not given", judge.name());
+                diagnostics.push(Diagnostic::new(finding, object).with_context(complaint)?);
+            }
+        }
+        Ok(diagnostics)
+    }
+
+    /// The built-in policy comes first.
+    fn judges(&self) -> impl Iterator<Item = Judge<'_>> {
+        let built_in = Judge { validator: &*self.built_in, path: None };
+        let others = self.user_policies.iter();
+        let others = others.map(|policy| Judge { validator: &policy.plugin, path: Some(&policy.path) });
+        std::iter::once(built_in).chain(others)
+    }
+}
+
+fn rules_of<'a>(judges: impl Iterator<Item = Judge<'a>>) -> Result<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for judge in judges {
+        rules.extend(judge.validator.rules().with_context(|| judge.name())?);
+    }
+    Ok(rules)
+}

@@ -1,0 +1,143 @@
+//! Checks a whole input.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::iter::Either;
+use rayon::prelude::*;
+use rollguard_manifests::{Input, Manifests, ObjectRef};
+use rollguard_runtime::validate::Target;
+
+use super::{Checker, Diagnostic};
+use crate::Live;
+use crate::live::Before;
+use crate::resolver::{Entry, Options, Resolver};
+
+/// What a check found.
+#[non_exhaustive]
+pub struct Report {
+    /// In order of file and line, each once.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why objects could not be judged. What could not be read is in [`Input::errors`].
+    pub errors: Vec<anyhow::Error>,
+}
+
+impl Checker {
+    /// Judges every object of `input`, each with those that it refers to.
+    pub fn check(&self, input: &Input) -> Report {
+        let (entries, errors) = entries_of(self, &input.manifests);
+        self.judge_all(self.resolver(entries.len(), entries), &Before::default(), errors, &|| ())
+    }
+
+    /// Works out which objects of `input` each one refers to.
+    ///
+    /// # Errors
+    ///
+    /// If a policy cannot read one of them.
+    pub fn resolve(&self, input: &Input) -> Result<Resolver> {
+        let entries = input.manifests.par_iter().map(|manifest| self.entry(manifest.clone()));
+        Ok(self.resolver(input.manifests.len(), entries.collect::<Result<_>>()?))
+    }
+
+    /// As [`check`](Self::check), of an apply over `live`. It calls `judged` after each object.
+    #[doc(hidden)]
+    pub fn check_over(
+        &self,
+        manifests: &Manifests,
+        live: Option<&mut Live>,
+        judged: &(dyn Fn() + Sync),
+    ) -> Result<Report> {
+        let (mut entries, mut errors) = entries_of(self, manifests);
+        let (inputs, mut before) = (entries.len(), Before::default());
+        if let Some(live) = live {
+            let subjects: Manifests = entries.iter().map(|entry| entry.manifest.clone()).collect();
+            before = live.before(&subjects, self.default_namespace())?;
+            let replaced = before.versions.iter().flatten().map(|manifest| identity(&manifest.id)).collect();
+            add_live_entries(self, live, replaced, &mut entries, &mut errors)?;
+        }
+        Ok(self.judge_all(self.resolver(inputs, entries), &before, errors, judged))
+    }
+
+    fn resolver(&self, inputs: usize, entries: Vec<Entry>) -> Resolver {
+        Resolver::new(entries, inputs, self.default_namespace(), Options::BOUNDED)
+    }
+
+    fn judge_all(
+        &self,
+        resolver: Resolver,
+        before: &Before,
+        mut errors: Vec<anyhow::Error>,
+        judged: &(dyn Fn() + Sync),
+    ) -> Report {
+        let judge = |number| {
+            let (previous, definition) = before.of(number);
+            let mut related = resolver.related(number);
+            related.extend(definition.cloned());
+            self.judge(resolver.manifest(number), previous, &related)
+        };
+        let results: Vec<_> =
+            (0..resolver.inputs()).into_par_iter().map(judge).inspect(|_| judged()).collect();
+        let mut diagnostics = Vec::new();
+        for result in results {
+            match result {
+                Ok(found) => diagnostics.extend(found),
+                Err(error) => errors.push(error),
+            }
+        }
+        resolver.discard();
+        Report { diagnostics: in_reading_order(diagnostics), errors }
+    }
+}
+
+fn entries_of(checker: &Checker, manifests: &Manifests) -> (Vec<Entry>, Vec<anyhow::Error>) {
+    manifests
+        .par_iter()
+        .partition_map(|manifest| checker.entry(manifest.clone()).map_or_else(Either::Right, Either::Left))
+}
+
+/// Adds the live objects that the entries need, and those that these need, except the `known` ones.
+fn add_live_entries(
+    checker: &Checker,
+    live: &mut Live,
+    mut known: HashSet<Identity>,
+    entries: &mut Vec<Entry>,
+    errors: &mut Vec<anyhow::Error>,
+) -> Result<()> {
+    let mut asked = HashSet::new();
+    let mut done = 0;
+    while done < entries.len() {
+        let targets =
+            entries[done..].iter().flat_map(|entry| &entry.references).map(|reference| &reference.target);
+        let is_new = |Target { group, kind, namespace, name }: &&Target| {
+            asked.insert((group.clone(), kind.clone(), namespace.clone(), name.clone()))
+        };
+        let targets: Vec<_> = targets.filter(is_new).cloned().collect();
+        done = entries.len();
+
+        let mut fetched = live.fetch_if_possible(&targets)?;
+        fetched.retain(|manifest| known.insert(identity(&manifest.id)));
+        let (found, failed) = entries_of(checker, &fetched);
+        entries.extend(found);
+        errors.extend(failed);
+    }
+    Ok(())
+}
+
+type Identity = (String, String, Option<String>, String);
+
+fn identity(id: &ObjectRef) -> Identity {
+    (id.group().to_owned(), id.kind.clone(), id.namespace.clone(), id.name.clone())
+}
+
+/// Two subjects can find the same fault in an object that they share.
+fn in_reading_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    diagnostics.retain(|Diagnostic { rule, message, place, .. }| {
+        seen.insert((Arc::as_ptr(&place.manifest), place.path.clone(), rule.clone(), message.clone()))
+    });
+    diagnostics.par_sort_by_cached_key(|diagnostic| {
+        diagnostic.place.position().map(|position| (position.file.name.clone(), position.span.start))
+    });
+    diagnostics
+}

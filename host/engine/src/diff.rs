@@ -1,0 +1,40 @@
+//! Compares manifests with their live versions.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rollguard_manifests::{Manifest, Manifests};
+use rollguard_runtime::Policy;
+use rollguard_runtime::drift::{Comparison, Request};
+
+use crate::Live;
+use crate::blame::blame;
+use crate::config::Config;
+
+/// A manifest, and what applying it would do.
+pub struct Compared<'a> {
+    pub manifest: &'a Manifest,
+    pub comparison: Comparison,
+}
+
+/// The answer for each of `manifests`, in order. One that fails does not stop the rest.
+pub fn compare<'a>(
+    policy: &Policy,
+    manifests: &'a Manifests,
+    live: &mut Live,
+    config: &Config,
+) -> Result<Vec<Result<Compared<'a>>>> {
+    let (before, settings) = (live.before(manifests, config.namespace.as_deref())?, config.settings());
+    let compare = |(number, manifest): (usize, &'a Arc<Manifest>)| {
+        let (version, definition) = before.of(number);
+        let request = Request {
+            related: definition.map(|definition| definition.json.clone()).into_iter().collect(),
+            settings: settings.clone(),
+            ..Request::new(&manifest.json, version.map(|version| version.json.clone()))
+        };
+        let comparison = policy.diff(&request).map_err(|error| blame(error, manifest, &[]))?;
+        Ok(Compared { manifest, comparison })
+    };
+    Ok(manifests.par_iter().enumerate().map(compare).collect())
+}

@@ -1,0 +1,17 @@
+//! Runs objects through the policies. Every command takes the same way:
+//! objects → [`resolver`] → component → [`report`].
+
+pub mod admission;
+pub mod check;
+pub mod config;
+pub mod diff;
+pub mod fix;
+pub mod krm;
+pub mod report;
+pub mod resolver;
+pub mod traffic;
+
+mod blame;
+mod live;
+
+pub use live::Live;

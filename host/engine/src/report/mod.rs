@@ -1,0 +1,41 @@
+//! Findings in each output format.
+
+mod escape;
+mod json;
+mod junit;
+mod pipelines;
+mod sarif;
+mod text;
+mod yaml;
+
+use rollguard_runtime::ObjectId;
+use rollguard_runtime::validate::Severity;
+
+pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands};
+pub use json::{JsonObject, json};
+pub use junit::junit;
+pub use pipelines::{azure, github, gitlab};
+pub use sarif::sarif;
+pub use text::text;
+pub use yaml::{to_yaml, yaml_scalar};
+
+/// Such as `Rollout shop/checkout`.
+pub fn describe(id: &ObjectId) -> String {
+    match &id.namespace {
+        Some(namespace) => format!("{} {namespace}/{}", id.kind, id.name),
+        None => format!("{} {}", id.kind, id.name),
+    }
+}
+
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Note => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    }
+}
+
+/// "1 error", "2 errors".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,78 @@
+//! `--format sarif`: SARIF 2.1.0.
+
+use std::fmt::Write;
+
+use rollguard_runtime::validate::Rule;
+use serde_json::{Value, json};
+
+use super::pipelines::{fingerprints, headline};
+use super::severity_name;
+use crate::check::{Diagnostic, Place};
+
+pub fn sarif(diagnostics: &[Diagnostic], rules: &[Rule]) -> Value {
+    let results: Vec<_> = diagnostics.iter().zip(fingerprints(diagnostics)).map(result).collect();
+    let driver = json!({
+        "name": "rollguard",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.iter().map(descriptor).collect::<Vec<_>>(),
+    });
+    json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+    })
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "help": {"text": rule.explanation, "markdown": rule.explanation},
+        "defaultConfiguration": {"level": severity_name(rule.severity)},
+    })
+}
+
+fn result((found, fingerprint): (&Diagnostic, String)) -> Value {
+    let related = found.related.iter().zip(0..).map(|(place, id)| {
+        let mut location = location(place);
+        location["id"] = json!(id);
+        location
+    });
+    json!({
+        "ruleId": found.rule,
+        "level": severity_name(found.severity),
+        "message": message(&format!("{}\nhelp: {}", headline(found), found.help)),
+        "locations": [location(&found.place)],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "partialFingerprints": {"rollguard/v1": fingerprint},
+    })
+}
+
+fn location(place: &Place) -> Value {
+    let mut location =
+        json!({"logicalLocations": [{"fullyQualifiedName": format!("{}{}", place.manifest, place.path)}]});
+    if let Some((file, line, column)) = place.position().map(|position| position.on_disk()) {
+        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri(&file)}, "region": {"startLine": line, "startColumn": column}});
+    }
+    if !place.label.is_empty() {
+        location["message"] = message(&place.label);
+    }
+    location
+}
+
+/// Viewers turn `[text](target)` into a link even in plain text.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace("](", "] (")})
+}
+
+fn uri(path: &str) -> String {
+    let mut uri = String::from(if path.starts_with('/') { "file://" } else { "" });
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            uri.push(byte.into());
+        } else {
+            let _ = write!(uri, "%{byte:02X}");
+        }
+    }
+    uri
+}

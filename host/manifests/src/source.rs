@@ -1,0 +1,147 @@
+//! A file's text, and places in it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
+
+use anyhow::Result;
+
+use super::lines::Lines;
+use super::syntax::tree::{SyntaxError, Tree};
+use super::syntax::{json, yaml};
+use super::{Encoding, normalise, read_text};
+
+/// The text that objects were read from.
+#[derive(Debug, Default)]
+pub struct SourceFile {
+    /// What to call it in messages.
+    pub name: String,
+    /// Where it is, which decides what is near it. For rendered text this is the `Chart.yaml` or
+    /// kustomization; for standard input it is empty.
+    pub path: PathBuf,
+    pub text: String,
+    /// How the text is stored at `path`; `None` when it is a program's output.
+    pub stored_as: Option<Encoding>,
+    pub is_json: bool,
+    pub(super) documents: Vec<Document>,
+    lines: OnceLock<Lines>,
+    full_path: OnceLock<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(super) struct Document {
+    pub span: Range<usize>,
+    pub has_secret: bool,
+    /// Parsed a second time, on demand: few documents ever have a place looked up.
+    pub tree: OnceLock<Box<Tree>>,
+}
+
+/// A stretch of a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Position<'a> {
+    #[doc(hidden)]
+    pub file: &'a SourceFile,
+    #[doc(hidden)]
+    pub span: Range<usize>,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+}
+
+impl SourceFile {
+    pub fn new(name: &str, text: String) -> Self {
+        Self { name: name.to_owned(), text, ..Self::default() }
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (text, encoding) = read_text(path)?;
+        let file = Self::new(&display_name(path), text);
+        if path == Path::new("-") {
+            return Ok(file);
+        }
+        Ok(Self { path: path.to_owned(), stored_as: Some(encoding), ..file })
+    }
+
+    pub(super) fn parse(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
+        self.parse_with(yaml::parse, span)
+    }
+
+    /// The same nodes as [`parse`](Self::parse) gives, sooner, with spans that are only good for errors.
+    pub(super) fn skim(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
+        self.parse_with(yaml::skim, span)
+    }
+
+    fn parse_with(
+        &self,
+        yaml: fn(&str) -> Result<Tree, SyntaxError>,
+        span: &Range<usize>,
+    ) -> Result<Tree, SyntaxError> {
+        let text = &self.text[span.clone()];
+        let tree = if self.is_json { json::parse(text) } else { yaml(text) };
+        tree.map_err(|error| SyntaxError { offset: error.offset + span.start, ..error })
+    }
+
+    pub(super) fn tree(&self, document: usize) -> &Tree {
+        let Document { span, tree, .. } = &self.documents[document];
+        tree.get_or_init(|| {
+            Box::new(self.parse(span).or_else(|_| self.skim(span)).expect("it was skimmed once already"))
+        })
+    }
+
+    pub fn position(&self, span: Range<usize>) -> Position<'_> {
+        let start = self.text.floor_char_boundary(span.start);
+        let (line, column) = self.lines().locate(&self.text, start);
+        Position { file: self, span: start..span.end.max(start), line, column }
+    }
+
+    /// The bytes of a line, without its ending.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        let [start, next] = [number, number + 1].map(|line| self.lines().start(&self.text, line));
+        start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// Whether any of these bytes are in a document that holds a Secret, and so must not be shown.
+    pub fn is_secret(&self, span: &Range<usize>) -> bool {
+        let first = self.documents.partition_point(|document| document.span.end <= span.start);
+        let overlapping =
+            self.documents[first..].iter().take_while(|document| document.span.start < span.end);
+        { overlapping }.any(|document| document.has_secret)
+    }
+
+    /// The path from the root, however it was typed. Standard input is in the current folder.
+    pub fn full_path(&self) -> &Path {
+        static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+        let path = if self.path.as_os_str().is_empty() { Path::new("-") } else { &self.path };
+        self.full_path.get_or_init(|| normalise(&HERE.join(path)))
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
+    }
+}
+
+impl Position<'_> {
+    /// A file, line and column that an editor can open, which rendered text has not.
+    pub fn on_disk(&self) -> (String, usize, usize) {
+        let SourceFile { name, path, stored_as, .. } = self.file;
+        let is_rendered = stored_as.is_none() && !path.as_os_str().is_empty();
+        if is_rendered { (display_name(path), 1, 1) } else { (name.clone(), self.line, self.column) }
+    }
+}
+
+/// `file:line:column`.
+impl std::fmt::Display for Position<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file.name, self.line, self.column)
+    }
+}
+
+pub(super) fn display_name(path: &Path) -> String {
+    if path == Path::new("-") {
+        return "<stdin>".to_owned();
+    }
+    let shown = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+    shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

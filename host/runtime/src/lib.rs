@@ -1,0 +1,23 @@
+//! The wasmtime host: it loads the policy component, limits it and calls it.
+//!
+//! It reads no file and knows nothing of Kubernetes. Start at [`Policy`], whose methods stand in the
+//! module of each WIT interface.
+
+pub mod address_space;
+pub mod admission;
+pub mod drift;
+pub mod limits;
+pub mod progress;
+pub mod traffic;
+pub mod validate;
+
+mod code;
+mod error;
+mod policy;
+
+pub use rollguard_component::bindings::types::{InvalidInput, ObjectId, Setting};
+pub use rollguard_component::{COMPONENT, WIT};
+
+pub use error::Error;
+pub use limits::Limits;
+pub use policy::Policy;

@@ -1,0 +1,114 @@
+//! `rollguard watch`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use rollguard::progress::Phase;
+use rollguard::watch::{self, End, Kind, Named, Options};
+
+use super::status::{Format, Status};
+use crate::cli::{Outcome, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "With a name it exits 0 when that release is complete, and 1 when it has stalled, \
+                        been aborted or run out of --timeout. Without one it runs until it is stopped.")]
+pub struct Args {
+    /// A Rollout, or deployment/NAME, to wait for
+    #[arg(value_name = "NAME", conflicts_with_all = ["all_namespaces", "selector", "kind"])]
+    name: Option<Named>,
+
+    /// The namespace to watch [default: the kubeconfig context's]
+    #[arg(short, long)]
+    namespace: Option<String>,
+
+    /// Watch every namespace
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    all_namespaces: bool,
+
+    /// Watch only the workloads with these labels, such as team=shop
+    #[arg(short = 'l', long, value_name = "LABELS")]
+    selector: Option<String>,
+
+    /// Watch only one kind of workload
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+
+    /// The kubeconfig context to use instead of the current one
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+
+    /// Abort a Rollout that has stalled
+    #[arg(long)]
+    abort: bool,
+
+    /// Write nothing to the cluster: no Events, and no saved state
+    #[arg(long, conflicts_with = "abort")]
+    read_only: bool,
+
+    /// Stop after this long, such as 90s or 1h30m
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    timeout: Option<Duration>,
+
+    /// Add what is seen to this file, for `rollguard progress`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+
+    /// How to print the verdicts
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let is_gate = args.name.is_some();
+    let mut options = Options::default();
+    options.name = args.name;
+    options.namespace = args.namespace;
+    options.all_namespaces = args.all_namespaces;
+    options.selector = args.selector;
+    options.kind = args.kind;
+    options.context = args.context;
+    options.abort = args.abort;
+    options.read_only = args.read_only;
+    options.timeout = args.timeout;
+    options.record = args.record;
+
+    let mut status = Status { format: args.format, is_gate };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let Some(watched) = runtime.block_on(watch::run(&options, &mut status, stop_signal()))? else {
+        return Ok(Outcome::Clean);
+    };
+    status.conclude(&watched.verdicts)?;
+    let is_complete = watched.verdicts.first().is_some_and(|verdict| verdict.phase == Phase::Complete);
+    match watched.end {
+        End::Failed(error) => Err(error),
+        _ if !is_gate => Ok(Outcome::Clean),
+        End::Settled => Ok(Outcome::found_if(!is_complete)),
+        End::TimedOut => {
+            output::note("the release did not complete within --timeout");
+            Ok(Outcome::Found)
+        }
+        _ => bail!("stopped before the release had ended"),
+    }
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! {
+        result = tokio::signal::ctrl_c() => result,
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> std::io::Result<()> {
+    tokio::signal::ctrl_c().await
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    Some(crate::cli::options::duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or("give a length of time above zero")
+}
