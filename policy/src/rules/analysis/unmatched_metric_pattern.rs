@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A `dryRun` or `measurementRetention` entry matches no metric",
     why: "`metricName` is a regular expression, and one that matches no metric of the run ends it in \
           `Error`, which aborts the release. The entries of an experiment apply to each of its analyses. \
-          Patterns with more than text, `.*`, `^`, `$` and `|` are not judged.",
+          A pattern that does not compile here, such as one with a Unicode class, is not judged.",
     bad: r#"
 dryRun:
   - metricName: "*"
