@@ -1,11 +1,24 @@
-//! The paths of jq that people write in `jqPathExpressions`: fields, indices, `[]`, `?`, pipes and
-//! `select`. A condition other than a comparison with a string is taken to hold.
+//! The fields that one of an Application's `jqPathExpressions` may select.
+//!
+//! jaq parses the expression. Its interpreter would answer another question: what is selected in the
+//! manifest, where we ask what may be once a controller has written to the object. So a missing field
+//! is selected too, and a condition that the manifest does not settle is taken to hold.
+
+use jaq_core::load::lex::StrPart;
+use jaq_core::load::parse::{BinaryOp, Term};
+use jaq_core::ops::Cmp;
+use jaq_core::path::{Opt, Part};
 
 use crate::model::Node;
 
+/// The parser recurses without a limit, so this is what bounds the stack.
+const MOST_WORDS_AND_SYMBOLS: usize = 256;
+/// Each `,` can double the work.
+const MOST_STEPS: usize = 100_000;
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Error {
-    /// It uses more of jq than this module knows.
+    /// It is more than paths, `|`, `,` and `select`, or is too large.
     NotUnderstood,
     /// jq stops at `[]` on the field with this pointer, and Argo CD then drops the whole expression.
     CannotIterate(String),
@@ -13,99 +26,124 @@ pub(super) enum Error {
 
 /// The fields that `expression` selects, including missing ones.
 pub(super) fn select<'a>(expression: &'a str, root: Node<'a>) -> Result<Vec<Node<'a>>, Error> {
-    let mut nodes = vec![root];
-    let mut rest = expression;
-    loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '|' || c == '?');
-        if rest.is_empty() {
-            return Ok(nodes);
-        }
-        let (step, tail) = step(rest).ok_or(Error::NotUnderstood)?;
-        nodes = apply(step, &nodes, tail.starts_with('?'))?;
-        rest = tail;
+    let symbols = expression.bytes().filter(u8::is_ascii_punctuation).count();
+    if symbols + expression.split_whitespace().count() > MOST_WORDS_AND_SYMBOLS {
+        return Err(Error::NotUnderstood);
     }
+    let term = jaq_core::load::parse(expression, |parser| parser.term()).ok_or(Error::NotUnderstood)?;
+    Walk { steps: 0 }.term(&term, vec![root])
 }
 
-#[derive(Clone, Copy)]
-enum Step<'a> {
-    Identity,
-    Field(&'a str),
-    Index(usize),
-    Each,
-    Select(&'a str),
+struct Walk {
+    steps: usize,
 }
 
-/// The first step of `text`, and what follows it.
-fn step(text: &str) -> Option<(Step<'_>, &str)> {
-    if let Some(inside) = text.strip_prefix("select(") {
-        let (condition, tail) = inside.split_at(closing_parenthesis(inside)?);
-        return Some((Step::Select(condition), tail.strip_prefix(')')?));
-    }
-    if let Some(inside) = text.strip_prefix('[') {
-        let (key, tail) = inside.split_once(']')?;
-        return match key.trim() {
-            "" => Some((Step::Each, tail)),
-            key => Some((unquoted(key).map(Step::Field).or(key.parse().ok().map(Step::Index))?, tail)),
-        };
-    }
-    let after_dot = text.strip_prefix('.').filter(|rest| !rest.starts_with('.'))?;
-    if let Some(quoted) = after_dot.strip_prefix('"') {
-        return quoted.split_once('"').map(|(key, tail)| (Step::Field(key), tail));
-    }
-    let tail = after_dot.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let key = after_dot.strip_suffix(tail)?;
-    Some((if key.is_empty() { Step::Identity } else { Step::Field(key) }, tail))
-}
-
-fn apply<'a>(step: Step<'a>, nodes: &[Node<'a>], is_optional: bool) -> Result<Vec<Node<'a>>, Error> {
-    let mut found = Vec::new();
-    for &node in nodes {
-        match step {
-            Step::Identity => found.push(node),
-            Step::Field(key) => found.push(node.get(key)),
-            Step::Index(index) => found.extend(node.items().nth(index)),
-            Step::Each if node.is_list() || node.is_map() || is_optional => {
-                found.extend(node.items().chain(node.fields().map(|(_, field)| field)));
+impl Walk {
+    fn term<'a>(&mut self, term: &Term<&'a str>, mut nodes: Vec<Node<'a>>) -> Result<Vec<Node<'a>>, Error> {
+        self.spend(nodes.len())?;
+        match term {
+            Term::Id => Ok(nodes),
+            Term::Path(start, path) => {
+                let nodes = self.term(start, nodes)?;
+                path.0.iter().try_fold(nodes, |nodes, (part, opt)| self.part(part, *opt, &nodes))
             }
-            Step::Each => return Err(Error::CannotIterate(node.pointer())),
-            Step::Select(condition) => {
-                found.extend((evaluate(condition, node) != Some(false)).then_some(node))
+            Term::BinOp(first, BinaryOp::Pipe(None), second) => {
+                let nodes = self.term(first, nodes)?;
+                self.term(second, nodes)
             }
+            Term::BinOp(first, BinaryOp::Comma, second) => {
+                Ok([self.term(first, nodes.clone())?, self.term(second, nodes)?].concat())
+            }
+            // What was selected before a caught failure stays selected, which is not tracked.
+            Term::TryCatch(tried, None) => self.term(tried, nodes).map_err(|_| Error::NotUnderstood),
+            Term::Call("select", arguments) if arguments.len() == 1 => {
+                nodes.retain(|node| !is_ruled_out(&arguments[0], *node));
+                Ok(nodes)
+            }
+            _ => Err(Error::NotUnderstood),
         }
     }
-    Ok(found)
+
+    fn part<'a>(
+        &mut self,
+        part: &Part<Term<&'a str>>,
+        opt: Opt,
+        nodes: &[Node<'a>],
+    ) -> Result<Vec<Node<'a>>, Error> {
+        let mut found = Vec::new();
+        for &node in nodes {
+            let before = found.len();
+            match part {
+                Part::Index(Term::Num(index)) => {
+                    let index = index.parse().map_err(|_| Error::NotUnderstood)?;
+                    self.spend(node.items().take(index).count())?;
+                    found.extend(node.items().nth(index));
+                }
+                Part::Index(key) => found.push(node.get(text(key).ok_or(Error::NotUnderstood)?)),
+                Part::Range(None, None)
+                    if node.is_list() || node.is_map() || matches!(opt, Opt::Optional) =>
+                {
+                    found.extend(node.items().chain(node.fields().map(|(_, field)| field)));
+                }
+                Part::Range(None, None) => return Err(Error::CannotIterate(node.pointer())),
+                Part::Range(..) => return Err(Error::NotUnderstood),
+            }
+            self.spend(found.len() - before)?;
+        }
+        Ok(found)
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), Error> {
+        self.steps += steps;
+        if self.steps > MOST_STEPS { Err(Error::NotUnderstood) } else { Ok(()) }
+    }
 }
 
-/// `.name == "primary"` or the like. Anything deeper may test what a controller adds later.
-fn evaluate(condition: &str, node: Node) -> Option<bool> {
-    let (wants_equal, (path, literal)) = match condition.split_once("==") {
-        Some(sides) => (true, sides),
-        None => (false, condition.split_once("!=")?),
+/// Whether `condition` is `.name == "primary"` or the like, and is false of `node`. Anything deeper
+/// may test what a controller adds later.
+fn is_ruled_out(condition: &Term<&str>, node: Node) -> bool {
+    let Term::BinOp(field, BinaryOp::Cmp(operator @ (Cmp::Eq | Cmp::Ne)), literal) = condition else {
+        return false;
     };
-    let actual = node.find(path.trim().strip_prefix('.')?)?.str()?;
-    Some((actual == unquoted(literal.trim())?) == wants_equal)
+    let actual = own_key(field).and_then(|key| node.find(key)?.str());
+    actual.zip(text(literal)).is_some_and(|(actual, literal)| !operator.run(&actual, &literal))
 }
 
-fn unquoted(text: &str) -> Option<&str> {
-    text.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
+/// The `name` of `.name`.
+fn own_key<'a>(term: &Term<&'a str>) -> Option<&'a str> {
+    let Term::Path(start, path) = term else { return None };
+    match (&**start, &path.0[..]) {
+        (Term::Id, [(Part::Index(key), _)]) => text(key),
+        _ => None,
+    }
 }
 
-fn closing_parenthesis(text: &str) -> Option<usize> {
-    let mut depth = 1_usize;
-    text.find(|c| {
-        depth = depth + usize::from(c == '(') - usize::from(c == ')');
-        depth == 0
-    })
+/// A string with no escapes or interpolation.
+fn text<'a>(term: &Term<&'a str>) -> Option<&'a str> {
+    let Term::Str(None, parts) = term else { return None };
+    match parts[..] {
+        [] => Some(""),
+        [StrPart::Str(text)] => Some(text),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use jaq_core::data::JustLut;
+    use jaq_core::load::{Arena, File, Loader};
+    use jaq_core::{Compiler, Ctx, Vars};
+    use jaq_json::Val;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
     use crate::model::Document;
 
+    const JSON: &str = r#"{"http":[{"name":"a","route":[{"weight":1},{"weight":2}]},{"name":"b"}]}"#;
+
     fn pointers(expression: &str) -> Result<String, Error> {
-        let json = r#"{"http":[{"name":"a","route":[{"weight":1},{"weight":2}]},{"name":"b"}]}"#;
-        let document = Document::parse(json).unwrap();
+        let document = Document::parse(JSON).unwrap();
         let nodes = select(expression, document.object().root())?;
         Ok(nodes.into_iter().map(Node::pointer).collect::<Vec<_>>().join(" "))
     }
@@ -118,6 +156,7 @@ mod tests {
             (r#".http[] | select(.name == "b")"#, "/http/1"),
             (r#".http.[] | select(.name != "b") | .route"#, "/http/0/route"),
             (r#"select(.metadata.labels["canary"] == "in-progress") | .http"#, "/http"),
+            ("(.http, .tcp) # both", "/http /tcp"),
             (".http[7]", ""),
         ] {
             assert_eq!(pointers(expression).as_deref(), Ok(expected), "{expression}");
@@ -131,8 +170,45 @@ mod tests {
 
     #[test]
     fn the_rest_of_jq_is_not_guessed_at() {
-        for expression in [".. | .weight?", ".http, .tcp", "del(.http)", "select(", ".http[-1]", ".http["] {
+        for expression in [".. | .weight?", "del(.http)", "select(", ".http[-1]", ".http[", "(.tcp[])?"] {
             assert_eq!(pointers(expression), Err(Error::NotUnderstood), "{expression}");
+        }
+    }
+
+    #[test]
+    fn no_expression_runs_for_long() {
+        let nested = format!("{}.{}", "(".repeat(5000), ")".repeat(5000));
+        for expression in ["def f: f; f", "repeat(.)", &["(.,.)"; 40].join("|"), &nested] {
+            assert_eq!(pointers(expression), Err(Error::NotUnderstood), "{expression}");
+        }
+    }
+
+    /// The values other than null that jaq's interpreter gives, or `None` if it fails.
+    fn interpret(expression: &str) -> Option<Vec<String>> {
+        let arena = Arena::default();
+        let modules =
+            Loader::new(jaq_core::defs()).load(&arena, File { code: expression, path: () }).unwrap();
+        let filter = Compiler::default().with_funs(jaq_core::funs()).compile(modules).unwrap();
+        let context = Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([]));
+        let values = filter.id.run((context, jaq_json::read::parse_single(JSON.as_bytes()).unwrap()));
+        let values: Vec<_> = values.map(Result::ok).collect::<Option<_>>()?;
+        Some(values.iter().filter(|value| **value != Val::Null).map(Val::to_string).collect())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), ..ProptestConfig::default() })]
+
+        #[test]
+        fn it_agrees_with_the_interpreter(
+            expression in r#"\.(http\[[01]?\]|tcp\[\]\??)( \| select\(\.name [=!]= "[ab]"\))?( \| (\.name, )?\.route(\[\]\??|\[1\])(\.weight)?)?"#
+        ) {
+            let document = Document::parse(JSON).unwrap();
+            let selected = select(&expression, document.object().root()).ok().map(|nodes| {
+                let present = nodes.into_iter().filter_map(Node::present);
+                present.map(|node| node.to_value().to_string()).collect::<Vec<_>>()
+            });
+            let sorted = |mut values: Vec<String>| { values.sort(); values };
+            prop_assert_eq!(selected.map(sorted), interpret(&expression).map(sorted));
         }
     }
 }
