@@ -1,4 +1,4 @@
-use super::cel;
+use super::cel::Evaluator;
 use super::immutable_selector::SELECTOR;
 use super::prelude::*;
 use crate::apply::field_set::item_steps;
@@ -9,8 +9,8 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A change breaks a rule of the CRD, such as `self == oldSelf`",
     why: "A CRD can compare a field with its old value in `x-kubernetes-validations`. Such a rule runs only \
-          where both the old and the new object have the field. One that uses more of CEL than comparisons, \
-          logic, `has`, `size`, `in`, `all` and `exists` gives a note.",
+          where both the old and the new object have the field. One that cannot be evaluated here, such as \
+          one with `matches`, `duration` or `quantity`, gives a note.",
     bad: "
 # The CRD has self == oldSelf on currency, and the live object has EUR.
 currency: USD
@@ -24,6 +24,7 @@ currency: EUR
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else { return };
+    let mut evaluator = Evaluator::new();
     update.walk(&update.prediction.new, &update.prediction.old, &mut |new, old, place| {
         let has_own_rule = subject.is(Kind::ROLLOUT) && place.pointer == SELECTOR;
         if new == old || new.is_null() || old.is_null() || place.schema.is_native() || has_own_rule {
@@ -36,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let is_decidable = !place.name.is_empty() || !rule.contains("status");
             let [new, old] =
                 sorted.get_or_insert_with(|| [new, old].map(|value| unordered(value, place.schema)));
-            match cel::holds(rule, new, old).filter(|_| is_decidable) {
+            match evaluator.holds(rule, new, old).filter(|_| is_decidable) {
                 Some(true) => {}
                 Some(false) => {
                     let problem = format!("the change to {name} breaks its CRD's rule `{}`", rule.trim());
