@@ -1,7 +1,10 @@
 //! A metric's `successCondition` or `failureCondition`, in the language expr.
 //!
 //! This reads tokens and does not parse, so it knows only of faults that are plain from a few
-//! neighbouring tokens. Whatever else it meets it takes for sound.
+//! neighbouring tokens. Whatever else it meets it takes for valid.
+//!
+//! The crate `expr-lang` cannot stand in. It refuses conditions that Argo Rollouts accepts, such as
+//! `result not contains "x"`, so its refusal would be a false error.
 
 use Token::{Name, Number, Symbol, Text};
 
