@@ -1,3 +1,5 @@
+use regex_syntax::ast;
+
 use crate::routers::{InUse, Matching};
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
@@ -100,10 +102,24 @@ fn string_match<'a>(
     Some(field)
 }
 
-/// Spots the usual mistakes: a shell wildcard, and Perl's look-around.
+/// Spots the usual mistakes: a shell wildcard, and Perl's look-around. The parser's other complaints
+/// prove nothing, since RE2 accepts some of what it refuses.
 fn is_not_re2(pattern: &str) -> bool {
-    let is_plain = |before: &str| !before.ends_with('\\') && before.rfind('[') <= before.rfind(']');
-    let looks_around =
-        |opening: &&str| pattern.split_once(opening).is_some_and(|(before, _)| is_plain(before));
-    pattern.starts_with(['*', '+', '?']) || ["(?=", "(?!", "(?<=", "(?<!"].iter().any(looks_around)
+    let looks_around = |error: ast::Error| *error.kind() == ast::ErrorKind::UnsupportedLookAround;
+    pattern.starts_with(['*', '+', '?']) || ast::parse::Parser::new().parse(pattern).is_err_and(looks_around)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_not_re2;
+
+    #[test]
+    fn only_certain_mistakes_count() {
+        for pattern in ["*.example.com", "^(?!admin).*", r"\pL(?<=a)", r"\\(?=a)"] {
+            assert!(is_not_re2(pattern), "{pattern}");
+        }
+        for pattern in [".*", r"\(?=a", "[(?=]", r"\Q(?=\E", "{id}", "(?<name>a)"] {
+            assert!(!is_not_re2(pattern), "{pattern}");
+        }
+    }
 }
