@@ -11,10 +11,12 @@ pub(super) const RULE: Rule = Rule {
 # The Rollout lists the Mapping checkout.
 kind: Mapping
 metadata: {name: checkout-canary}
+spec: {prefix: /preview, service: checkout-canary}
 ",
     good: "
 kind: Mapping
 metadata: {name: checkout-preview}
+spec: {prefix: /preview, service: checkout-canary}
 ",
     subjects: &[Kind::ROLLOUT],
     check,

@@ -13,16 +13,19 @@ pub(super) const RULE: Rule = Rule {
           It refuses two metrics with one name, two different defaults for one argument even if the caller \
           passes a value, and two `dryRun` or `measurementRetention` entries for one name.",
     bad: "
-# Both have a metric called errors.
-templates:
-  - templateName: http-errors
-  - templateName: grpc-errors
+# The analysis also uses http-errors, which has a metric called errors.
+kind: AnalysisTemplate
+metadata: {name: grpc-errors}
+spec:
+  metrics:
+    - {name: errors, provider: {web: {url: 'http://stats/grpc'}}}
 ",
     good: "
-# The metrics are called http-errors and grpc-errors.
-templates:
-  - templateName: http-errors
-  - templateName: grpc-errors
+kind: AnalysisTemplate
+metadata: {name: grpc-errors}
+spec:
+  metrics:
+    - {name: grpc-errors, provider: {web: {url: 'http://stats/grpc'}}}
 ",
     subjects: &[Kind::ROLLOUT, Kind::EXPERIMENT],
     check,

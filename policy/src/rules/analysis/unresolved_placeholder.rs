@@ -17,12 +17,14 @@ pub(super) const RULE: Rule = Rule {
     bad: r#"
 args: [{name: app}]
 metrics:
-  - provider: {prometheus: {query: 'up{app="{{app}}"}'}}
+  - name: success-rate
+    provider: {prometheus: {query: 'up{app="{{app}}"}'}}
 "#,
     good: r#"
 args: [{name: app}]
 metrics:
-  - provider: {prometheus: {query: 'up{app="{{args.app}}"}'}}
+  - name: success-rate
+    provider: {prometheus: {query: 'up{app="{{args.app}}"}'}}
 "#,
     subjects: super::KINDS,
     check,

@@ -11,12 +11,18 @@ pub(super) const RULE: Rule = Rule {
     bad: "
 - setWeight: 80
 - experiment:
-    templates: [{name: a, weight: 15}, {name: b, weight: 15}]
+    duration: 10m
+    templates:
+      - {name: baseline, specRef: stable, weight: 15}
+      - {name: candidate, specRef: canary, weight: 15}
 ",
     good: "
 - setWeight: 20
 - experiment:
-    templates: [{name: a, weight: 15}, {name: b, weight: 15}]
+    duration: 10m
+    templates:
+      - {name: baseline, specRef: stable, weight: 15}
+      - {name: candidate, specRef: canary, weight: 15}
 ",
     subjects: &[Kind::ROLLOUT],
     check,

@@ -8,14 +8,19 @@ pub(super) const RULE: Rule = Rule {
           through one of its own, refuses a workload that already has one. Either way the Rollout does not \
           follow its load.",
     bad: "
-# Both scale the Rollout checkout.
 kind: HorizontalPodAutoscaler
+spec:
+  scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout}
 ---
 kind: ScaledObject
+spec:
+  scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout}
+  triggers: [{type: prometheus}]
 ",
     good: "
 kind: ScaledObject
 spec:
+  scaleTargetRef: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout}
   triggers: [{type: cpu}, {type: prometheus}]
 ",
     subjects: &[Kind::ROLLOUT],

@@ -12,11 +12,10 @@ pub(super) const RULE: Rule = Rule {
           routes that it knows, even while it is idle. So a release of one is undone by the other. Rollouts \
           can share a VirtualService, DestinationRule or Ingress as long as each has its own part of it.",
     bad: "
-# In both Rollouts.
-virtualService: {name: shop, routes: [primary]}
+# Another Rollout has the route cart of this VirtualService.
+virtualService: {name: shop, routes: [cart]}
 ",
     good: "
-# The other has routes: [cart].
 virtualService: {name: shop, routes: [checkout]}
 ",
     subjects: &[Kind::ROLLOUT],

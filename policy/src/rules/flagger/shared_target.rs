@@ -8,13 +8,11 @@ pub(super) const RULE: Rule = Rule {
     why: "Each controller scales the workload and rewrites the routes as if it were alone. One scales the \
           canary to zero while the other sends it traffic, or promotes what the other has rolled back.",
     bad: "
-# Two Canaries, each with:
+# Another Canary targets the Deployment checkout.
 targetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
 ",
     good: "
-# One Canary, with portDiscovery for further ports.
-targetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
-service: {port: 80, portDiscovery: true}
+targetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout-admin}
 ",
     subjects: &[Kind::FLAGGER_CANARY],
     check,

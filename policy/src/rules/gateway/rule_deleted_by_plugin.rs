@@ -9,15 +9,22 @@ pub(super) const RULE: Rule = Rule {
           It knows them by a name from `managedRoutes`, or by the canary Service being their only backend, \
           so it also removes a hand-written preview rule.",
     bad: "
-- matches: [{path: {value: /preview}}]
-  backendRefs:
-    - {name: checkout-canary, port: 80}
+# The Rollout names this route, with useHeaderRoutes: true.
+kind: HTTPRoute
+metadata: {name: checkout}
+spec:
+  rules:
+    - matches: [{path: {value: /preview}}]
+      backendRefs: [{name: checkout-canary, port: 80}]
 ",
     good: "
-# In an HTTPRoute of its own, which the Rollout does not name.
-- matches: [{path: {value: /preview}}]
-  backendRefs:
-    - {name: checkout-canary, port: 80}
+# The Rollout does not name this route.
+kind: HTTPRoute
+metadata: {name: checkout-preview}
+spec:
+  rules:
+    - matches: [{path: {value: /preview}}]
+      backendRefs: [{name: checkout-canary, port: 80}]
 ",
     subjects: &[Kind::ROLLOUT],
     check,

@@ -13,11 +13,15 @@ pub(super) const RULE: Rule = Rule {
           `stableService` or `canaryService`, which is pinned to one side.",
     bad: "
 subsets:
+  - name: stable
+    labels: {app: checkout}
   - name: canary
     labels: {app: checkout, version: canary}
 ",
     good: "
 subsets:
+  - name: stable
+    labels: {app: checkout}
   - name: canary
     labels: {app: checkout}
 ",

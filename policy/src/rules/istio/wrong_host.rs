@@ -11,18 +11,23 @@ pub(super) const RULE: Rule = Rule {
           Rollout, and takes any other name as complete: `checkout.shop` is no Service. A subset exists only \
           for the host of its DestinationRule.",
     bad: "
+# The Rollout is in the namespace shop.
 kind: VirtualService
 metadata: {name: checkout, namespace: edge}
 spec:
   http:
-    - route: [{destination: {host: checkout-stable}}]
+    - route:
+        - {destination: {host: checkout-stable}, weight: 100}
+        - {destination: {host: checkout-canary}, weight: 0}
 ",
     good: "
 kind: VirtualService
 metadata: {name: checkout, namespace: edge}
 spec:
   http:
-    - route: [{destination: {host: checkout-stable.shop.svc.cluster.local}}]
+    - route:
+        - {destination: {host: checkout-stable.shop.svc.cluster.local}, weight: 100}
+        - {destination: {host: checkout-canary.shop.svc.cluster.local}, weight: 0}
 ",
     subjects: &[Kind::ROLLOUT],
     check,

@@ -11,9 +11,14 @@ pub(super) const RULE: Rule = Rule {
           Ingress that uses it. If that is a preview host and not the canary Ingress, the canary gets no share \
           of the traffic at any step.",
     bad: "
-- host: preview.example.com
-  http:
-    paths: [{backend: {service: {name: checkout-canary}}}]
+kind: Ingress
+metadata: {name: checkout-preview}
+spec:
+  ingressClassName: nginx
+  rules:
+    - host: preview.example.com
+      http:
+        paths: [{backend: {service: {name: checkout-canary, port: {number: 80}}}}]
 ",
     good: "
 nginx:

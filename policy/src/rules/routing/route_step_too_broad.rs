@@ -18,6 +18,7 @@ http:
     match: [{uri: {prefix: /checkout}}]
   - name: ledger
     match: [{uri: {prefix: /ledger}}]
+    route: [{destination: {host: ledger}}]
 ",
     good: "
 # A parent VirtualService matches /checkout, and delegates it to this one.

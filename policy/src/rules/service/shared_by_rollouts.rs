@@ -9,11 +9,10 @@ pub(super) const RULE: Rule = Rule {
     why: "A Service can carry the pod hash of one Rollout only. The first to be reconciled claims it with \
           an annotation, and the other is marked `InvalidSpec`.",
     bad: "
-# In both checkout and cart
+# The Rollout cart has previewService: preview too.
 previewService: preview
 ",
     good: "
-# In checkout, and cart-preview in cart
 previewService: checkout-preview
 ",
     subjects: &[Kind::ROLLOUT],

@@ -9,11 +9,14 @@ pub(super) const RULE: Rule = Rule {
           `traefik.io` from then on. Unless its flags say otherwise, it does not find the TraefikService and no \
           weight can be set. The flags are not in the manifests, so this cannot be checked.",
     bad: "
-# Argo Rollouts 1.9, with a TraefikService of traefik.io/v1alpha1.
-args: []
+# With Argo Rollouts 1.9
+apiVersion: traefik.io/v1alpha1
+kind: TraefikService
 ",
     good: "
-args: [--traefik-api-group=traefik.io, --traefik-api-version=traefik.io/v1alpha1]
+# Or keep traefik.io, and give the controller --traefik-api-group and --traefik-api-version.
+apiVersion: traefik.containo.us/v1alpha1
+kind: TraefikService
 ",
     subjects: &[Kind::ROLLOUT],
     check,

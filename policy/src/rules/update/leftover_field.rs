@@ -18,11 +18,13 @@ pub(super) const RULE: Rule = Rule {
           `rollingUpdate` outlives a switch to `Recreate`, and a probe that someone edited by hand keeps \
           its old handler beside the new one. The server then refuses the merged object.",
     bad: "
-# The live Deployment has the default strategy.
-strategy: {type: Recreate}
+# The manifest has strategy: {type: Recreate}. The live Deployment has the default:
+strategy:
+  type: RollingUpdate
+  rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}
 ",
     good: "
-# After kubectl patch has set the type and removed rollingUpdate.
+# The live Deployment, after kubectl patch has set the type and removed rollingUpdate:
 strategy: {type: Recreate}
 ",
     subjects: &[],

@@ -12,11 +12,12 @@ pub(super) const RULE: Rule = Rule {
           are set. A headless Service stays headless even when the manifest stops saying so.",
     bad: "
 # The live Service has clusterIP: 10.96.0.40.
-clusterIP: None
+metadata: {name: checkout}
+spec: {clusterIP: None}
 ",
     good: "
-# A second Service, checkout-headless.
-clusterIP: None
+metadata: {name: checkout-headless}
+spec: {clusterIP: None}
 ",
     subjects: &[Kind::SERVICE],
     check,
