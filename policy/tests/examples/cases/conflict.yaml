@@ -1,0 +1,47 @@
+conflict/autoscaler-without-requests:
+  scenes: [rollout, autoscaler]
+  at: pod
+
+conflict/autoscaler-wrong-target:
+  scenes: [rollout, deployment, workload-ref, autoscaler]
+  at: autoscaler.spec
+
+conflict/overlapping-selectors:
+  scenes: [rollout, deployment]
+  at: spec
+  given: {spec.template.metadata.labels.component: api}
+
+conflict/self-heal-replicas:
+  scenes: [rollout, autoscaler, argo-cd]
+  at: rollout
+  given: {spec: {replicas: null}}
+
+conflict/self-heal-routing:
+  scenes: [rollout, services, istio, argo-cd]
+  at: application.spec
+
+conflict/several-autoscalers:
+  scenes: [rollout]
+
+conflict/shared-route:
+  scenes: [rollout, services, istio, cart]
+  at: routing.istio
+  given:
+    cart.spec.strategy.canary: {stableService: cart-stable, canaryService: cart-canary}
+    cart.spec.strategy.canary.trafficRouting.istio.virtualService: {name: shop, routes: [cart]}
+    virtual-service.metadata.name: shop
+    virtual-service.spec.http:
+      - name: cart
+        match: [{uri: {prefix: /cart}}]
+        route:
+          - {destination: {host: cart-stable}, weight: 100}
+          - {destination: {host: cart-canary}, weight: 0}
+      - name: checkout
+        route:
+          - {destination: {host: checkout-stable}, weight: 100}
+          - {destination: {host: checkout-canary}, weight: 0}
+
+conflict/workload-ref-runs-pods:
+  scenes: [rollout, deployment, workload-ref]
+  at: spec
+  given: {deployment.spec.replicas: 3}

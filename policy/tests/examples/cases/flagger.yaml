@@ -1,0 +1,87 @@
+flagger/analysis-cannot-fail:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+  given: {flagger.spec: {analysis: null}}
+
+flagger/autoscaler-not-copied:
+  scenes: [deployment, flagger, autoscaler]
+  at: flagger.spec
+  given: {autoscaler.spec.scaleTargetRef: {apiVersion: apps/v1, kind: Deployment}}
+
+flagger/deadline-too-short:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+  except: {readinessProbe: deployment.spec.template.spec.containers.0}
+
+flagger/invalid-canary:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+  given: {flagger.spec: {analysis: null}}
+
+flagger/invalid-duration:
+  scenes: [deployment, flagger]
+  at: analysis
+
+flagger/invalid-metric-template:
+  scenes: [deployment, flagger, metric-template]
+  at: template.spec
+
+flagger/invalid-threshold:
+  scenes: [deployment, flagger]
+  at: analysis.metrics
+
+flagger/invalid-weights:
+  scenes: [deployment, flagger]
+  at: analysis
+  given: {analysis: {stepWeight: null}}
+
+flagger/metric-without-query:
+  scenes: [deployment, flagger]
+  at: analysis.metrics
+
+flagger/missing-query-input:
+  scenes: [deployment, flagger, metric-template]
+  at: analysis.metrics
+  given:
+    analysis.metrics.0: {interval: null}
+    template.spec.query: sum(rate(errors_total{code="{{ variables.code }}"}[{{ interval }}]))
+
+flagger/provider-not-wired:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+
+flagger/service-selects-target:
+  scenes: [deployment, flagger]
+
+flagger/shared-target:
+  scenes: [deployment, flagger]
+  at: second.spec
+  given: {copy flagger: second, second.metadata.name: checkout-admin}
+
+flagger/template-in-other-namespace:
+  scenes: [deployment, flagger, metric-template]
+  at: analysis.metrics.0
+  given: {template.metadata.namespace: monitoring}
+
+flagger/unknown-field:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+
+flagger/unknown-kind:
+  scenes: [deployment, flagger]
+
+flagger/unsupported-by-provider:
+  scenes: [deployment, flagger]
+  at: flagger.spec
+  given: {analysis: {stepWeight: null}}
+
+flagger/unsupported-selector:
+  scenes: [deployment, flagger]
+  at: deployment.spec
+  given:
+    deployment.spec: {selector: null}
+    deployment.spec.template.metadata.labels.service: checkout
+
+flagger/wrong-target-port:
+  scenes: [deployment, flagger]
+  at: flagger.spec

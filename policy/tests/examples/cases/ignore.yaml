@@ -1,0 +1,3 @@
+ignore/invalid-annotation:
+  scenes: [rollout]
+  at: rollout.metadata

@@ -1,0 +1,3 @@
+reference/not-found:
+  scenes: [rollout]
+  at: canary
