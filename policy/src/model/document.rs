@@ -88,7 +88,7 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
-    /// Parses an object that will only be looked into.
+    /// Parses an object that will only be looked into. What is too deep to copy is left out.
     pub fn parse_to_any_depth(json: &'a str) -> Result<Self, InvalidInput> {
         let mut document = Self { json, ..Self::default() };
         parser::fill(&mut document)

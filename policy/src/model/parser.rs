@@ -1,71 +1,177 @@
-//! Reads JSON text into a document's entries.
-//!
-//! Every call starts here, and in WebAssembly a general parser costs more than all the rules. This
-//! one is a single loop with no recursion. serde_json still reads escapes and decimals.
+//! Fills a document's entries with what serde_json reads.
 
 use std::fmt;
 
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
 use super::compare::fingerprint;
-use super::document::{Document, Entry, Text, Value};
+use super::document::{Document, Entry, MOST_COPIED_LEVELS, Text, Value};
 
 /// A map with more fields than this is searched by halving.
 const SMALL_MAP: u32 = 32;
 
-/// The byte at which the text stops being JSON.
-pub(super) struct Error(usize);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "it goes wrong after {} bytes", self.0)
-    }
-}
-
-pub(super) fn fill(document: &mut Document) -> Result<(), Error> {
-    let mut input = Input { text: document.json, at: 0 };
+/// A list or map below [`MOST_COPIED_LEVELS`] is left empty. serde_json skips its contents without
+/// recursion, so any depth is safe.
+pub(super) fn fill(document: &mut Document) -> serde_json::Result<()> {
+    let mut input = serde_json::Deserializer::from_str(document.json);
     // Manifests average a value in every 20 bytes, but one long string can be megabytes.
-    document.entries.reserve((input.text.len() / 16).min(4096) + 8);
-    // The container that is open, and its children so far. Until one closes, its `end` holds the
-    // count of its own parent.
-    let (mut parent, mut count, mut in_map, mut level) = (0, 0, false, 0);
-    loop {
-        let (mut key, mut mark) = (Text::default(), count);
-        if in_map {
-            input.expect(b'"')?;
-            key = input.string(document)?;
-            mark = fingerprint(document.text(key));
-            input.expect(b':')?;
-        }
-        let value = input.value(document)?;
-        let index = document.entries.len() as u32;
-        let opens = matches!(value, Value::List | Value::Map(_));
-        count += 1;
-        document.entries.push(Entry { key, mark, parent, end: if opens { count } else { index + 1 }, value });
-        if opens {
-            (parent, count, in_map, level) = (index, 0, matches!(value, Value::Map(_)), level + 1);
-            document.levels = document.levels.max(level);
-            if input.peek() != Some(closer(in_map)) {
-                continue;
-            }
-        }
-        while level > 0 && input.peek() != Some(b',') {
-            input.expect(closer(in_map))?;
-            if in_map && count > SMALL_MAP {
-                sort_fields(document, parent);
-            }
-            let end = document.entries.len() as u32;
-            let closed = &mut document.entries[parent as usize];
-            (parent, count, level) = (closed.parent, std::mem::replace(&mut closed.end, end), level - 1);
-            in_map = matches!(document.entries[parent as usize].value, Value::Map(_));
-        }
-        if level == 0 {
-            return if input.peek().is_none() { Ok(()) } else { Err(Error(input.at)) };
-        }
-        input.at += 1;
+    document.entries.reserve((document.json.len() / 16).min(4096) + 8);
+    let mut filler = Filler { document, key: Text::default(), mark: 0, parent: 0, level: 0 };
+    filler.deserialize(&mut input)?;
+    input.end()
+}
+
+/// Appends each value that it is given. Its fields say where the next one belongs.
+struct Filler<'d, 'a> {
+    document: &'d mut Document<'a>,
+    key: Text<'a>,
+    mark: u32,
+    parent: u32,
+    level: u32,
+}
+
+// Every call of the policy starts here, and in WebAssembly a function call is dear: hence the inlining.
+impl<'a> Filler<'_, 'a> {
+    #[inline(always)]
+    fn push<E>(&mut self, value: Value<'a>) -> Result<(), E> {
+        let end = self.document.entries.len() as u32 + 1;
+        self.document.entries.push(Entry { key: self.key, mark: self.mark, parent: self.parent, end, value });
+        Ok(())
+    }
+
+    /// Starts a list or map, and says whether its contents are kept.
+    #[inline(always)]
+    fn open<E>(&mut self, container: Value<'a>) -> Result<bool, E> {
+        let index = self.document.entries.len() as u32;
+        self.push(container)?;
+        (self.parent, self.level) = (index, self.level + 1);
+        self.document.levels = self.document.levels.max(self.level);
+        Ok(self.level <= MOST_COPIED_LEVELS)
+    }
+
+    #[inline(always)]
+    fn close(&mut self) {
+        let end = self.document.entries.len() as u32;
+        let container = &mut self.document.entries[self.parent as usize];
+        container.end = end;
+        (self.parent, self.level) = (container.parent, self.level - 1);
     }
 }
 
-fn closer(in_map: bool) -> u8 {
-    if in_map { b'}' } else { b']' }
+impl<'a> DeserializeSeed<'a> for &mut Filler<'_, 'a> {
+    type Value = ();
+
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'a>>(self, input: D) -> Result<(), D::Error> {
+        input.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Filler<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.push(Value::Null)
+    }
+
+    fn visit_bool<E>(self, truth: bool) -> Result<(), E> {
+        self.push(Value::Bool(truth))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
+        self.push(Value::Int(number))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        self.push(i64::try_from(number).map_or(Value::Float(number as f64), Value::Int))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
+        // kubectl sends `10.0` as `10`.
+        let whole = Some(number as i64).filter(|whole| *whole as f64 == number && *whole != i64::MAX);
+        self.push(whole.map_or(Value::Float(number), Value::Int))
+    }
+
+    #[inline(always)]
+    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<(), E> {
+        self.push(Value::Text(Text::Written(text)))
+    }
+
+    #[cold]
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        let text = self.document.keep(text.to_owned());
+        self.push(Value::Text(text))
+    }
+
+    #[inline(always)]
+    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
+        if self.open(Value::List)? {
+            for position in 0.. {
+                (self.key, self.mark) = (Text::default(), position);
+                if items.next_element_seed(&mut *self)?.is_none() {
+                    break;
+                }
+            }
+        } else {
+            IgnoredAny.visit_seq(items)?;
+        }
+        self.close();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<(), A::Error> {
+        if self.open(Value::Map(None))? {
+            let mut count = 0;
+            while fields.next_key_seed(Key(self))?.is_some() {
+                fields.next_value_seed(&mut *self)?;
+                count += 1;
+            }
+            if count > SMALL_MAP {
+                sort_fields(self.document, self.parent);
+            }
+        } else {
+            IgnoredAny.visit_map(fields)?;
+        }
+        self.close();
+        Ok(())
+    }
+}
+
+/// Sets the key of the next value.
+struct Key<'f, 'd, 'a>(&'f mut Filler<'d, 'a>);
+
+impl<'a> DeserializeSeed<'a> for Key<'_, '_, 'a> {
+    type Value = ();
+
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'a>>(self, input: D) -> Result<(), D::Error> {
+        input.deserialize_str(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Key<'_, '_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    #[inline(always)]
+    fn visit_borrowed_str<E>(self, key: &'a str) -> Result<(), E> {
+        (self.0.key, self.0.mark) = (Text::Written(key), fingerprint(key));
+        Ok(())
+    }
+
+    #[cold]
+    fn visit_str<E>(self, key: &str) -> Result<(), E> {
+        (self.0.key, self.0.mark) = (self.0.document.keep(key.to_owned()), fingerprint(key));
+        Ok(())
+    }
 }
 
 /// `map` is the last container, and all that is inside it is closed.
@@ -77,123 +183,6 @@ fn sort_fields(document: &mut Document, map: u32) {
     fields.sort_unstable_by_key(|field| (document.text(entries[*field as usize].key), *field));
     document.entries[map as usize].value = Value::Map(Some(document.sorted_fields.len() as u32));
     document.sorted_fields.push(fields);
-}
-
-struct Input<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-// Inlined, these keep the position in a register.
-impl<'a> Input<'a> {
-    /// The next byte that is not white space.
-    #[inline(always)]
-    fn peek(&mut self) -> Option<u8> {
-        let byte = *self.text.as_bytes().get(self.at)?;
-        if byte > b' ' {
-            return Some(byte);
-        }
-        self.at = after_white_space(self.text, self.at);
-        self.text.as_bytes().get(self.at).copied()
-    }
-
-    #[inline(always)]
-    fn expect(&mut self, byte: u8) -> Result<(), Error> {
-        if self.peek() != Some(byte) {
-            return Err(Error(self.at));
-        }
-        self.at += 1;
-        Ok(())
-    }
-
-    /// A scalar, or the start of a container.
-    #[inline(always)]
-    fn value(&mut self, document: &mut Document<'a>) -> Result<Value<'a>, Error> {
-        let (first, start) = (self.peek(), self.at);
-        self.at += 1;
-        Ok(match first {
-            Some(b'"') => Value::Text(self.string(document)?),
-            Some(b'{') => Value::Map(None),
-            Some(b'[') => Value::List,
-            _ => {
-                let (value, length) = word(self.text.get(start..).unwrap_or_default()).ok_or(Error(start))?;
-                self.at = start + length;
-                value
-            }
-        })
-    }
-
-    /// The string whose opening quote was the last byte.
-    #[inline(always)]
-    fn string(&mut self, document: &mut Document<'a>) -> Result<Text<'a>, Error> {
-        let (bytes, start) = (self.text.as_bytes(), self.at);
-        let end = next_special(bytes, start);
-        if let (Some(b'"'), Some(text)) = (bytes.get(end), self.text.get(start..end)) {
-            self.at = end + 1;
-            return Ok(Text::Written(text));
-        }
-        let (text, length) = unescape(&self.text[start - 1..]).ok_or(Error(start))?;
-        self.at = start - 1 + length;
-        Ok(document.keep(text))
-    }
-}
-
-#[cold]
-fn after_white_space(text: &str, at: usize) -> usize {
-    let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\n' | b'\r');
-    at + text.as_bytes()[at..].iter().take_while(is_space).count()
-}
-
-/// The first quote, backslash or control character from `at` on, looking at eight bytes at a time.
-#[inline(always)]
-fn next_special(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let special = equal(b'"') | equal(b'\\') | below(word, b' '.into());
-        if special != 0 {
-            return at + special.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    while bytes.get(at).is_some_and(|byte| *byte >= b' ' && *byte != b'"' && *byte != b'\\') {
-        at += 1;
-    }
-    at
-}
-
-/// The string that `rest` starts with, and its length as written.
-#[cold]
-fn unescape(rest: &str) -> Option<(String, usize)> {
-    let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
-    Some((strings.next()?.ok()?, strings.byte_offset()))
-}
-
-/// The number, boolean or null that `rest` starts with, and its length.
-fn word(rest: &str) -> Option<(Value<'static>, usize)> {
-    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
-    let word = &rest.as_bytes()[..rest.bytes().take_while(is_part).count()];
-    let value = match word {
-        b"null" => Value::Null,
-        b"true" => Value::Bool(true),
-        b"false" => Value::Bool(false),
-        [b'0'] | [b'1'..=b'9', ..] if word.len() <= 18 && word.iter().all(u8::is_ascii_digit) => {
-            Value::Int(word.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')))
-        }
-        _ => number(&rest[..word.len()])?,
-    };
-    Some((value, word.len()))
-}
-
-#[cold]
-fn number(word: &str) -> Option<Value<'static>> {
-    let number: serde_json::Value = serde_json::from_str(word).ok()?;
-    let value = number.as_f64()?;
-    // kubectl sends `10.0` as `10`.
-    let whole = Some(value as i64).filter(|whole| *whole as f64 == value && *whole != i64::MAX);
-    Some(number.as_i64().or(whole).map_or(Value::Float(value), Value::Int))
 }
 
 #[cfg(test)]
@@ -236,23 +225,15 @@ mod tests {
                 }
             }
         }
-
-        #[test]
-        fn it_refuses_what_serde_json_refuses(value in any_json(), place: prop::sample::Index, slip in "[\\[\\]{},:\"0e.\t-]?") {
-            let mut text = json!({"a": value}).to_string();
-            let at = text.floor_char_boundary(place.index(text.len()));
-            text.replace_range(at..text.ceil_char_boundary(at + 1), &slip);
-            let is_object = serde_json::from_str::<Value>(&text).is_ok_and(|value| value.is_object());
-            prop_assert_eq!(Document::parse(&text).is_ok(), is_object, "{}", text);
-        }
     }
 
     #[test]
-    fn deep_nesting_can_be_looked_into_but_not_copied() {
+    fn deep_nesting_is_accepted_but_cannot_be_copied() {
         let text = format!(r#"{{"a":{}1{},"kind":"Deep"}}"#, "[".repeat(20_000), "]".repeat(20_000));
         let document = Document::parse_to_any_depth(&text).unwrap();
         assert_eq!(document.object().kind().name, "Deep");
-        assert!(document.object().at("a").to_string().contains("null"));
+        assert!(document.object().at("a").to_string().contains("[]"));
+        assert!(Document::parse_to_any_depth(&text.replace('1', "1,")).is_err());
         let refusal = Document::parse(&text).unwrap_err();
         assert!(refusal.message.contains("nested more than 120 deep"));
         assert_eq!(refusal.object.unwrap().kind, "Deep");
