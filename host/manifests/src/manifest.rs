@@ -6,8 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::syntax::tree::{NodeId, Shape, Tree};
+use super::syntax::tree::{NodeId, Tree};
+use super::target::{Placement, Rename, Target};
+use super::trace::{self, Template};
 use super::{ObjectRef, Position, SourceFile};
 
 pub type Manifests = Vec<Arc<Manifest>>;
@@ -15,18 +18,20 @@ pub type Manifests = Vec<Arc<Manifest>>;
 /// One Kubernetes object, and where it was written.
 #[derive(Debug)]
 pub struct Manifest {
-    /// The namespace is as written, with no default filled in.
+    /// The namespace is as written, or else the one that its deployer gives it.
     pub id: ObjectRef,
     /// The whole object, as the policy takes it.
     pub json: String,
-    pub(super) source: Option<Source>,
+    pub(super) source: Source,
+    pub(super) placement: Option<Box<Placement>>,
 }
 
-#[derive(Debug)]
-pub(super) struct Source {
-    pub file: Arc<SourceFile>,
-    pub document: usize,
-    pub node: NodeId,
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Nowhere,
+    Text { file: Arc<SourceFile>, document: usize, node: NodeId },
+    /// An ApplicationSet makes it.
+    Template(Arc<Template>),
 }
 
 /// A manifest as it is laid out in its file.
@@ -41,23 +46,88 @@ pub struct Layout<'a> {
 impl Manifest {
     /// An object that came from no file.
     pub fn new(id: ObjectRef, json: String) -> Self {
-        Self { id, json, source: None }
+        Self { id, json, source: Source::Nowhere, placement: None }
+    }
+
+    /// Where to edit the field at a JSON Pointer, or else its nearest ancestor that is written.
+    ///
+    /// In a rendered object, that is the line of values, patch or template that gave the field.
+    pub fn locate(&self, pointer: &str) -> Option<Position<'_>> {
+        match &self.source {
+            Source::Nowhere => None,
+            Source::Template(template) => template.locate(self, pointer),
+            Source::Text { file, document, node } => {
+                let position = file.locate(*document, *node, pointer)?;
+                Some(match &file.job {
+                    Some(job) => trace::cause(job, self, pointer, position),
+                    None => position,
+                })
+            }
+        }
+    }
+
+    /// The Application, HelmRelease or Flux Kustomization that deploys it.
+    pub fn deployer(&self) -> Option<&Arc<Self>> {
+        self.target()?.by.as_ref()
+    }
+
+    /// Whether it is a Rollout or a Flagger Canary.
+    pub fn is_release(&self) -> bool {
+        matches!((self.id.group(), self.id.kind.as_str()), ("argoproj.io", "Rollout") | ("flagger.app", "Canary"))
+    }
+
+    #[doc(hidden)]
+    pub fn target(&self) -> Option<&Arc<Target>> {
+        self.placement.as_ref().map(|placement| &placement.target)
+    }
+
+    /// The object as it is in its file, which several deployers may share.
+    #[doc(hidden)]
+    pub fn written(self: &Arc<Self>) -> &Arc<Self> {
+        self.placement.as_ref().map_or(self, |placement| &placement.written)
+    }
+
+    /// `edited`, a new version of [`written`](Self::written), deployed as this one is.
+    #[doc(hidden)]
+    pub fn replaced_by(&self, edited: &Arc<Self>) -> Arc<Self> {
+        let place = |placement: &Placement| placement.target.place(edited, &placement.renames, None);
+        self.placement.as_deref().map_or_else(|| edited.clone(), place)
+    }
+
+    /// The objects of its kustomize build that lost a name which this one still has in it.
+    #[doc(hidden)]
+    pub fn renames(&self) -> Vec<&Rename> {
+        let all = self.placement.iter().flat_map(|placement| placement.renames.iter());
+        all.filter(|rename| self.json.contains(&format!("\"{}\"", rename.from))).collect()
+    }
+
+    /// The fields of a Rollout's containers in its base, if a merge patch names containers.
+    #[doc(hidden)]
+    pub fn base_containers(&self) -> Option<Value> {
+        trace::base_containers(self.file()?.job.as_ref()?, self)
     }
 
     #[doc(hidden)]
     pub fn file(&self) -> Option<&Arc<SourceFile>> {
-        self.source.as_ref().map(|source| &source.file)
+        match &self.source {
+            Source::Nowhere => None,
+            Source::Text { file, .. } => Some(file),
+            Source::Template(template) => template.set.file(),
+        }
     }
 
     /// What decides which objects are near this one; empty if it came from no file.
     #[doc(hidden)]
-    pub fn full_path(&self) -> &Path {
-        self.file().map_or(Path::new(""), |file| file.full_path())
+    pub fn scope(&self) -> &Path {
+        match self.target() {
+            Some(target) => &target.scope,
+            None => self.file().map_or(Path::new(""), |file| file.full_path()),
+        }
     }
 
     #[doc(hidden)]
     pub fn layout(&self) -> Option<Layout<'_>> {
-        let Source { file, document, node } = self.source.as_ref()?;
+        let Source::Text { file, document, node } = &self.source else { return None };
         Some(Layout {
             file,
             tree: file.tree(*document),
@@ -66,18 +136,10 @@ impl Manifest {
         })
     }
 
-    /// Where the field at a JSON Pointer is written, or else its nearest ancestor that is.
-    pub fn locate(&self, pointer: &str) -> Option<Position<'_>> {
-        let Layout { file, tree, root, offset } = self.layout()?;
-        let field = tree.descend(root, pointer).pop().or_else(|| tree.field(root, "kind"))?;
-        let value = tree.span(field.value);
-        let span = match field.key.map(|key| tree.span(key)) {
-            // An alias's value is written above its key.
-            Some(key) if tree.shape(field.value) == Shape::Scalar => key.start..value.end.max(key.end),
-            Some(key) => key,
-            None => value,
-        };
-        Some(file.position(offset + span.start..offset + span.end))
+    /// Null if it is nested too deeply to be held as a value.
+    #[doc(hidden)]
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
     }
 
     #[doc(hidden)]

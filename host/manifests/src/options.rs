@@ -1,0 +1,59 @@
+//! What flags and `rollguard.toml` say about how to read a repository.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+/// Every path here is from the root of the file system.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Whether to read what Argo CD's and Flux's objects deploy.
+    pub follows_deployers: bool,
+    /// What files are named relative to, if not the current folder.
+    pub here: Option<PathBuf>,
+    /// Lines as in `.gitignore`, each with the folder that it is relative to.
+    pub exclude: Vec<(PathBuf, String)>,
+    pub charts: Vec<ChartValues>,
+    /// The local folder of each repository, chart or base that lives elsewhere, by URL.
+    pub sources: BTreeMap<String, PathBuf>,
+    /// The elements of each ApplicationSet generator that needs a server.
+    pub generators: BTreeMap<String, Vec<Value>>,
+    /// What may be read although it is outside the repository, because the user named it.
+    pub trusted: Vec<PathBuf>,
+    /// Whether Helm and kustomize may download.
+    pub fetch: bool,
+    /// The namespace of a chart that nothing deploys.
+    pub namespace: Option<String>,
+}
+
+/// One way to render a chart that no object in the repository deploys.
+#[derive(Clone, Default)]
+pub struct ChartValues {
+    /// `None` adds these to every such chart.
+    pub folder: Option<PathBuf>,
+    pub release: Option<String>,
+    pub namespace: Option<String>,
+    pub files: Vec<PathBuf>,
+    /// As for `helm --set`.
+    pub set: Vec<String>,
+}
+
+impl Options {
+    /// The same for a copy of the folder `from` that is at `to`.
+    pub fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let charts = self.charts.iter_mut().flat_map(|chart| chart.folder.iter_mut().chain(&mut chart.files));
+        let excluded = self.exclude.iter_mut().map(|(folder, _)| folder);
+        let mut kept = Vec::new();
+        for path in charts.chain(excluded).chain(self.sources.values_mut()) {
+            match path.strip_prefix(from).map(|rest| to.join(rest)) {
+                Ok(copy) if copy.exists() => *path = copy,
+                // Git does not track it, so it is the same in both.
+                Ok(_) => kept.push(path.clone()),
+                Err(_) => {}
+            }
+        }
+        self.trusted.extend(kept);
+        self
+    }
+}
