@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::manifest::Source;
 use super::objects::Contents;
+use super::skip::PIPE;
 use super::source::Document;
 use super::syntax::limits::{ALIAS_GROWTH, DOCUMENTS, FILE_BYTES};
 use super::syntax::tree::SyntaxError;
 use super::syntax::{json, yaml};
-use super::{Input, Manifest, SourceFile, template};
+use super::{Input, Manifest, Skip, SourceFile, template};
 
 /// Fewer documents than this are not worth sharing between threads.
 const DOCUMENTS_PER_TASK: usize = 32;
@@ -42,16 +44,20 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
     let mut problems = Vec::from_iter(broken_stream);
     let mut template_at =
         problems.iter().find_map(|problem| template::action_in(&file, 0..file.text.len(), problem));
-    let mut found = Vec::new();
+    let (mut found, mut lost) = (Vec::new(), Vec::new());
     for (span, contents) in spans.into_iter().zip(parsed) {
         // What cannot be read may be a Secret too.
         let has_secret =
             contents.as_ref().map_or(true, |read| read.objects.iter().any(|(_, id, _)| id.kind == "Secret"));
         match contents {
-            Ok(Contents { objects, stray }) => {
+            Ok(Contents { objects, stray, mistyped, overwritten }) => {
                 found.extend(objects.into_iter().map(|object| (file.documents.len(), object)));
                 problems.extend(stray.filter(|_| named));
+                lost.extend(mistyped.filter(|_| !named).map(|why| (why, "write `apiVersion` and `kind` just so")));
+                lost.extend(overwritten.map(|why| (why, "put a line with `---` between objects")));
             }
+            // Other tools read YAML that has no JSON form.
+            Err(problem) if problem.is_valid_yaml && !named && !file.text[span.clone()].contains("apiVersion") => {}
             Err(problem) => {
                 template_at = template_at.or_else(|| template::action_in(&file, span.clone(), &problem));
                 problems.push(problem);
@@ -62,31 +68,34 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
 
     if let Some(offset) = template_at {
         let place = file.position(offset..offset);
-        let message =
-            format!("{place}: this is an unrendered template; pipe in the output of `helm template`");
-        ensure!(!named, message);
-        return Ok(Input { notes: vec![format!("skipped {message}")], ..Input::default() });
+        ensure!(!named, "{place}: this is an unrendered template; pipe in the output of `helm template`");
+        let skip = Skip::new(&file.name, format!("line {}: this is an unrendered template", place.line), PIPE);
+        return Ok(Input { skipped: vec![skip], ..Input::default() });
     }
     if !problems.is_empty() && !named && is_commented_settings(&file) {
         return Ok(Input::default());
     }
     let errors = describe(&file, &problems);
+    let skip = |(SyntaxError { offset, message, .. }, help)| {
+        Skip::new(&file.name, format!("line {}: {message}", file.position(offset..offset).line), help)
+    };
+    let skipped = lost.into_iter().map(skip).collect();
     let file = Arc::new(file);
     let manifest = |(document, (node, id, json))| {
-        Arc::new(Manifest { id, json, source: Some(Source { file: file.clone(), document, node }) })
+        Arc::new(Manifest { source: Source::Text { file: file.clone(), document, node }, ..Manifest::new(id, json) })
     };
-    Ok(Input { manifests: found.into_iter().map(manifest).collect(), errors, notes: Vec::new() })
+    Ok(Input { manifests: found.into_iter().map(manifest).collect(), errors, skipped })
 }
 
 fn describe(file: &SourceFile, problems: &[SyntaxError]) -> Vec<anyhow::Error> {
     let (listed, rest) = problems.split_at(problems.len().min(MOST_LISTED_PROBLEMS));
-    let one = |SyntaxError { offset, message }: &_| anyhow!("{}: {message}", file.position(*offset..*offset));
+    let one = |SyntaxError { offset, message, .. }: &_| anyhow!("{}: {message}", file.position(*offset..*offset));
     let others = rest.first().map(|_| anyhow!("{}: {} more documents cannot be read", file.name, rest.len()));
     listed.iter().map(one).chain(others).collect()
 }
 
 /// Text that starts like JSON is JSON, unless it turns out to be YAML's flow style.
-fn split(file: &mut SourceFile) -> (Vec<Range<usize>>, Option<SyntaxError>) {
+pub fn split(file: &mut SourceFile) -> (Vec<Range<usize>>, Option<SyntaxError>) {
     let documents = || yaml::split(&file.text);
     if !file.text.trim_start().starts_with(['{', '[']) {
         return (documents(), None);
@@ -131,5 +140,16 @@ fn contents(
     if json_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > FILE_BYTES {
         return Ok(Contents::default());
     }
-    Contents::of(&tree, root, span.start)
+    Ok(Contents { overwritten: overwritten(file, span), ..Contents::of(&tree, root, span.start)? })
+}
+
+/// With no `---` between two objects, kubectl applies only the second and says nothing.
+fn overwritten(file: &SourceFile, span: &Range<usize>) -> Option<SyntaxError> {
+    static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
+    let text = &file.text[span.clone()];
+    let starts = text.starts_with("kind:").then_some(0).into_iter();
+    let mut kinds = starts.chain(KIND.find_iter(text.as_bytes()).map(|newline| newline + 1));
+    let (first, _) = kinds.next().zip(kinds.next())?;
+    let message = "this object is lost: the next one has no `---` before it, and overwrites it";
+    (text.matches("apiVersion:").count() > 1).then(|| SyntaxError::new(span.start + first, message))
 }

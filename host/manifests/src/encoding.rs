@@ -16,7 +16,11 @@ pub struct Encoding(Option<&'static encoding_rs::Encoding>);
 
 /// Reads a file, or standard input for `-`.
 pub fn read_text(path: &Path) -> Result<(String, Encoding)> {
-    let name = super::source::display_name(path);
+    read_text_as(path, &super::source::display_name(path))
+}
+
+/// `name` is for messages.
+pub fn read_text_as(path: &Path, name: &str) -> Result<(String, Encoding)> {
     let bytes = read_bytes(path).with_context(|| format!("cannot read {name}"))?;
     decode(&bytes).map_err(|line| {
         anyhow!("{name}:{line}: this line is neither UTF-8 nor UTF-16; save the file as UTF-8")
@@ -24,7 +28,7 @@ pub fn read_text(path: &Path) -> Result<(String, Encoding)> {
 }
 
 /// The text, or the number of the first line that is not text.
-fn decode(bytes: &[u8]) -> Result<(String, Encoding), usize> {
+pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), usize> {
     let (text, _, is_malformed) = UTF_8.decode(bytes);
     if is_malformed {
         return Err(text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count());
@@ -32,7 +36,7 @@ fn decode(bytes: &[u8]) -> Result<(String, Encoding), usize> {
     Ok((text.into_owned(), Encoding(encoding_rs::Encoding::for_bom(bytes).map(|(marked, _)| marked))))
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let (reader, size): (Box<dyn Read>, _) = if path == Path::new("-") {
         static WAS_READ: AtomicBool = AtomicBool::new(false);
         ensure!(!WAS_READ.swap(true, Ordering::Relaxed), "`-` can stand for only one input");

@@ -125,6 +125,13 @@ impl Manifest {
         }
     }
 
+    /// The folder of the first deployer that leads to it, or else its own. It tells the clusters of a repository apart.
+    pub(crate) fn start(&self) -> &Path {
+        let folder = self.target().map_or_else(|| self.scope().parent(), |target| Some(&target.start));
+        let folder = folder.unwrap_or(Path::new(""));
+        folder.parent().filter(|_| folder.ends_with("flux-system")).unwrap_or(folder)
+    }
+
     #[doc(hidden)]
     pub fn layout(&self) -> Option<Layout<'_>> {
         let Source::Text { file, document, node } = &self.source else { return None };

@@ -15,6 +15,10 @@ pub struct Contents {
     pub objects: Vec<(NodeId, ObjectRef, String)>,
     /// Why the first of its other values is no object.
     pub stray: Option<SyntaxError>,
+    /// Why a value that was meant to be an object is none.
+    pub mistyped: Option<SyntaxError>,
+    /// Where an object starts that another overwrites.
+    pub overwritten: Option<SyntaxError>,
 }
 
 impl Contents {
@@ -54,6 +58,9 @@ impl Collector<'_> {
                     (None, _) => "it has no `apiVersion`",
                     _ => "it has no `kind`",
                 };
+                if self.is_meant_as_object(node) {
+                    self.contents.mistyped = Some(self.error(node, format!("this object is not read: {lack}")));
+                }
                 if self.contents.stray.is_none() {
                     self.contents.stray = Some(self.error(node, format!("not a Kubernetes object: {lack}")));
                 }
@@ -94,6 +101,13 @@ impl Collector<'_> {
         };
         self.contents.objects.push((node, id, json));
         Ok(())
+    }
+
+    /// A chart's values may have a `kind`, or a `metadata`, but hardly both and a name.
+    fn is_meant_as_object(&self, node: NodeId) -> bool {
+        let keys = self.tree.entries(node).iter().filter_map(|[key, _]| self.tree.text(*key));
+        let has_header = keys.map(|key| key.trim().to_lowercase()).any(|key| key == "kind" || key == "apiversion");
+        has_header && self.tree.field(node, "metadata").is_some_and(|metadata| self.text(metadata.value, "name").is_some())
     }
 
     /// kubectl refuses these too. Read on, they would misplace an object or show a secret as a key.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -25,6 +26,13 @@ pub struct Options {
     pub fetch: bool,
     /// The namespace of a chart that nothing deploys.
     pub namespace: Option<String>,
+    pub progress: Option<Arc<dyn Progress>>,
+}
+
+/// Is told of each render.
+pub trait Progress: Send + Sync {
+    fn expect(&self, more: usize);
+    fn advance(&self, done: usize);
 }
 
 /// One way to render a chart that no object in the repository deploys.

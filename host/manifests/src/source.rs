@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::Result;
 
 use super::lines::Lines;
-use super::syntax::tree::{SyntaxError, Tree};
+use super::render::Job;
+use super::syntax::tree::{NodeId, Shape, SyntaxError, Tree};
 use super::syntax::{json, yaml};
-use super::{Encoding, normalise, read_text};
+use super::encoding::read_text_as;
+use super::{Encoding, normalise};
 
 /// The text that objects were read from.
 #[derive(Debug, Default)]
@@ -23,6 +25,8 @@ pub struct SourceFile {
     /// How the text is stored at `path`; `None` when it is a program's output.
     pub stored_as: Option<Encoding>,
     pub is_json: bool,
+    /// What rendered it.
+    pub(super) job: Option<Arc<Job>>,
     pub(super) documents: Vec<Document>,
     lines: OnceLock<Lines>,
     full_path: OnceLock<PathBuf>,
@@ -48,6 +52,12 @@ pub struct Position<'a> {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
+    /// Where the field is in a renderer's output, if this is only the nearest line to edit.
+    #[doc(hidden)]
+    pub rendered: Option<Box<Position<'a>>>,
+    /// Whether it was worked out from a renderer's output.
+    #[doc(hidden)]
+    pub is_traced: bool,
 }
 
 impl SourceFile {
@@ -55,9 +65,9 @@ impl SourceFile {
         Self { name: name.to_owned(), text, ..Self::default() }
     }
 
-    pub(super) fn open(path: &Path) -> Result<Self> {
-        let (text, encoding) = read_text(path)?;
-        let file = Self::new(&display_name(path), text);
+    pub(super) fn open(path: &Path, name: &str) -> Result<Self> {
+        let (text, encoding) = read_text_as(path, name)?;
+        let file = Self::new(name, text);
         if path == Path::new("-") {
             return Ok(file);
         }
@@ -90,10 +100,24 @@ impl SourceFile {
         })
     }
 
+    /// Where the field at a JSON Pointer from `root` is written, or else its nearest ancestor that is.
+    pub(super) fn locate(&self, document: usize, root: NodeId, pointer: &str) -> Option<Position<'_>> {
+        let (tree, offset) = (self.tree(document), self.documents[document].span.start);
+        let field = tree.descend(root, pointer).pop().or_else(|| tree.field(root, "kind"))?;
+        let value = tree.span(field.value);
+        let span = match field.key.map(|key| tree.span(key)) {
+            // An alias's value is written above its key.
+            Some(key) if tree.shape(field.value) == Shape::Scalar => key.start..value.end.max(key.end),
+            Some(key) => key,
+            None => value,
+        };
+        Some(self.position(offset + span.start..offset + span.end))
+    }
+
     pub fn position(&self, span: Range<usize>) -> Position<'_> {
         let start = self.text.floor_char_boundary(span.start);
         let (line, column) = self.lines().locate(&self.text, start);
-        Position { file: self, span: start..span.end.max(start), line, column }
+        Position { file: self, span: start..span.end.max(start), line, column, rendered: None, is_traced: false }
     }
 
     /// The bytes of a line, without its ending.

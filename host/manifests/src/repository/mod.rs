@@ -17,6 +17,7 @@ use tempfile::TempDir;
 pub use file::File;
 pub use url::Url;
 
+use crate::once::Once;
 use crate::source::display_name;
 use crate::{Options, normalise};
 
@@ -24,7 +25,9 @@ pub struct Repository {
     pub options: Options,
     pub here: PathBuf,
     /// Where `--fetch` puts charts.
-    pub downloads: Option<TempDir>,
+    downloads: Option<TempDir>,
+    downloaded: Once<String, Result<PathBuf, String>>,
+    listings: Once<PathBuf, Arc<[(PathBuf, bool)]>>,
     roots: Vec<Root>,
     exclusions: Vec<Gitignore>,
     files: Mutex<HashMap<PathBuf, Arc<File>>>,
@@ -62,7 +65,8 @@ impl Repository {
         };
         let exclusions = options.exclude.iter().map(exclusion).collect::<Result<_, _>>()?;
         let roots = folders.into_iter().map(root).collect();
-        Ok(Self { options, here, downloads, roots, exclusions, files: Mutex::default() })
+        let (downloaded, listings, files) = Default::default();
+        Ok(Self { options, here, downloads, downloaded, listings, roots, exclusions, files })
     }
 
     /// What to call a path in messages.
@@ -95,6 +99,34 @@ impl Repository {
         let real = path.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
         self.roots.iter().any(|root| is_under(path, &root.path))
             && self.roots.iter().any(|root| is_under(&real, &root.real))
+    }
+
+    /// A folder under the name that its links lead to, since `..` in it starts from there.
+    pub fn without_links(&self, folder: &Path) -> PathBuf {
+        let real = folder.canonicalize().unwrap_or_default();
+        let renamed = self.roots.iter().find_map(|root| Some(normalise(&root.path.join(real.strip_prefix(&root.real).ok()?))));
+        renamed.unwrap_or_else(|| folder.to_owned())
+    }
+
+    /// Where a renderer finds its copy of `path`: under the number of its repository.
+    pub fn staged(&self, path: &Path) -> PathBuf {
+        let within = |(number, root): (usize, &Root)| Some(Path::new(&number.to_string()).join(path.strip_prefix(&root.path).ok()?));
+        normalise(&self.roots.iter().enumerate().find_map(within).unwrap_or_else(|| "elsewhere".into()))
+    }
+
+    /// The folder that `fill` has filled, once for each `key`. `None` without `--fetch`.
+    pub fn download(&self, key: &str, fill: impl FnOnce(&Path) -> Result<(), String>) -> Option<Result<PathBuf, String>> {
+        let downloads = self.downloads.as_ref()?;
+        Some(self.downloaded.get(key.to_owned(), || {
+            let folder = tempfile::tempdir_in(downloads).map_err(|error| error.to_string())?.keep();
+            fill(&folder).map(|()| folder)
+        }))
+    }
+
+    /// All that is in a folder at any depth, and whether each is a folder.
+    pub fn everything_in(&self, folder: &Path) -> Arc<[(PathBuf, bool)]> {
+        let with_kind = |path: PathBuf| (path.clone(), path.is_dir());
+        self.listings.get(folder.to_owned(), || self.contents(folder, None).into_iter().map(with_kind).collect())
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {

@@ -17,3 +17,18 @@ pub const ALIAS_GROWTH: usize = 100;
 
 /// Maps and lists inside one another.
 pub const NESTING: u16 = 10_100;
+
+/// One run of Helm or kustomize.
+pub const RENDER_SECONDS: u64 = 120;
+
+/// Charts in one release: its own, and its dependencies at any depth.
+pub const NESTED_CHARTS: usize = 256;
+
+/// Kustomizations that build on one another.
+pub const NESTED_BASES: usize = 64;
+
+/// Applications, ApplicationSets, Kustomizations and HelmReleases that are followed in one run.
+pub const DEPLOYERS: usize = 20_000;
+
+/// Deployers that deploy one another.
+pub const NESTED_DEPLOYERS: usize = 16;

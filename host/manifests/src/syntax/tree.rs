@@ -44,11 +44,17 @@ pub struct SyntaxError {
     /// A byte of the document's text.
     pub offset: usize,
     pub message: String,
+    /// Whether the only trouble is that it has no JSON form.
+    pub is_valid_yaml: bool,
 }
 
 impl SyntaxError {
     pub fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into() }
+        Self { offset, message: message.into(), is_valid_yaml: false }
+    }
+
+    pub fn not_json(offset: usize, message: &str) -> Self {
+        Self { is_valid_yaml: true, ..Self::new(offset, message) }
     }
 }
 

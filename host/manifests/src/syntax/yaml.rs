@@ -191,9 +191,9 @@ fn add_scalar(
     };
     let is_key = builder.expects_key();
     match typed {
-        Typed::Null if is_key => Err(SyntaxError::new(span.start, "a key is empty or null; quote it")),
+        Typed::Null if is_key => Err(SyntaxError::not_json(span.start, "a key is empty or null; quote it")),
         Typed::Float(value) if !value.is_finite() => {
-            Err(SyntaxError::new(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
+            Err(SyntaxError::not_json(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
         }
         _ if is_key => builder.scalar(span, |json| quote(&typed.to_string(), json)),
         _ => builder.scalar(span, |json| _ = write!(json, "{typed}")),
@@ -201,7 +201,7 @@ fn add_scalar(
 }
 
 fn key_is_not_text(offset: usize) -> SyntaxError {
-    SyntaxError::new(offset, "a key is a map or a list; quote a value that starts with `{{`")
+    SyntaxError::not_json(offset, "a key is a map or a list; quote a value that starts with `{{`")
 }
 
 #[cfg(test)]

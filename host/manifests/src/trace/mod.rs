@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub use overlay::{base_containers, renames};
 pub use site::Site;
+pub use template_lines::values_in;
 
 use crate::json::{self, is_scalar, scalar_text};
 use crate::render::{Job, Program};

@@ -88,6 +88,15 @@ impl Site {
         found
     }
 
+    /// Whether it is in a Secret.
+    pub fn is_secret(&self) -> bool {
+        match &self.holder {
+            Holder::File(file, document) => file.documents().get(*document).is_some_and(|value| value["kind"] == "Secret"),
+            Holder::Object(manifest) => manifest.id.kind == "Secret",
+            Holder::Text(site, ..) | Holder::Whole(site) => site.is_secret(),
+        }
+    }
+
     /// `None` if it is in no file that the user can edit.
     pub fn locate(&self, pointer: &str) -> Option<Position<'_>> {
         let pointer = format!("{}{pointer}", self.pointer);
