@@ -23,7 +23,7 @@ pub struct Variables {
 impl Variables {
     /// The output of kustomize with its variables filled in, and the names of those that are unknown.
     pub fn fill_in(&self, built: &str) -> Result<(String, BTreeSet<String>), String> {
-        let unknown = RefCell::new(BTreeSet::new());
+        let unknown = RefCell::new(BTreeSet::<String>::new());
         let value = |name: &str| self.values.get(name).map(|site| scalar_text(site.value()).replace('\n', ""));
         let unset = |name: &str| {
             unknown.borrow_mut().extend(self.is_partial.then(|| name.to_owned()));
