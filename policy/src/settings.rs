@@ -1,5 +1,12 @@
 //! The options that calls accept.
 
+mod kustomize;
+mod owners;
+
+pub(crate) use kustomize::{BaseContainer, BaseContainers, Rename};
+use owners::Owners;
+use serde::de::DeserializeOwned;
+
 use crate::api::{InvalidInput, Setting};
 use crate::releases::ArgoVersion;
 use crate::wording::closest;
@@ -7,6 +14,7 @@ use crate::wording::closest;
 /// The settings of every function. A host may give them all to each.
 const NAMES: &[&str] = &[
     "argo-version",
+    "base-containers",
     "baseline",
     "canary-replicas",
     "canary-weight",
@@ -14,7 +22,9 @@ const NAMES: &[&str] = &[
     "field-manager",
     "namespace",
     "other-rules",
+    "owners",
     "percentage",
+    "renames",
     "replicas",
     "resumed",
     "router",
@@ -33,6 +43,9 @@ pub(crate) struct Settings<'a> {
     pub field_manager: Option<&'a str>,
     /// Comma-separated ids of other policies' rules.
     pub other_rules: &'a str,
+    pub owners: Owners,
+    pub renames: Vec<Rename>,
+    pub base_containers: Option<BaseContainers>,
 }
 
 impl<'a> Settings<'a> {
@@ -44,8 +57,16 @@ impl<'a> Settings<'a> {
             source_path: get("source-path"),
             field_manager: get("field-manager"),
             other_rules: get("other-rules").unwrap_or_default(),
+            owners: get("owners").map(Owners::parse).transpose()?.unwrap_or_default(),
+            renames: json_of(settings, "renames")?.unwrap_or_default(),
+            base_containers: json_of(settings, "base-containers")?,
         })
     }
+}
+
+fn json_of<T: DeserializeOwned>(settings: &[Setting], name: &str) -> Result<Option<T>, InvalidInput> {
+    let parsed = value_of(settings, name).map(serde_json::from_str).transpose();
+    parsed.map_err(|error| InvalidInput::new(format!("the setting `{name}` is not valid: {error}")))
 }
 
 /// The last value given for a setting, unless it is empty.

@@ -3,7 +3,7 @@
 use crate::api::validate::{Finding, Reference, Request, Rule};
 use crate::api::{InvalidInput, Setting};
 use crate::model::Document;
-use crate::references::Needs;
+use crate::references::{Needs, with_old_name};
 use crate::rules::{self, Context};
 use crate::settings::Settings;
 
@@ -18,12 +18,18 @@ pub fn rules() -> Vec<Rule> {
 pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
     let settings = Settings::parse(settings)?;
     let subject = Document::parse_to_any_depth(subject)?.in_namespace(settings.namespace);
-    Ok(Needs::of(subject.object()).into_references())
+    let mut needs = Needs::of(subject.object());
+    // Something else may deploy an object under the old name.
+    for (named, _) in with_old_name(subject.object(), &settings.renames) {
+        needs.want(named);
+    }
+    Ok(needs.into_references())
 }
 
 /// Every fault of the request's subject.
 pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
     let settings = Settings::parse(&request.settings)?;
+    settings.owners.check_range(request.related.len())?;
     let parse = |json, number| -> Result<Document, InvalidInput> {
         Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace).numbered(number))
     };

@@ -7,7 +7,8 @@ use rollguard::Policy;
 #[test]
 fn every_rule_has_a_fixture_and_every_fixture_a_rule() {
     let (rules, fixtures) = (Policy::new().unwrap().rules().unwrap(), fixtures::all());
-    for rule in &rules {
+    // One file cannot show what a build did. `policy/tests/deployed.rs` gives those rules their settings.
+    for rule in rules.iter().filter(|rule| !rule.id.starts_with("kustomize/")) {
         let finds = |fixture: &Fixture| fixture.rule == rule.id && !fixture.marked.is_empty();
         assert!(fixtures.iter().any(finds), "{} has no fixture with a finding", rule.id);
     }

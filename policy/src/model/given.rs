@@ -24,6 +24,11 @@ impl<'a> Given<'a> {
         self.objects[number as usize].1
     }
 
+    /// As [`Self::numbered`], for a number that a caller gave.
+    pub fn get(&self, number: u32) -> Option<Object<'a>> {
+        Some(self.objects.get(number as usize)?.1)
+    }
+
     pub fn subject_kind(&self) -> Kind<'a> {
         self.objects[0].0
     }

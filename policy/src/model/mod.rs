@@ -8,6 +8,7 @@ pub mod argocd;
 pub mod autoscaler;
 pub mod duration;
 pub mod flagger;
+pub mod pod_spec;
 pub mod quantity;
 pub mod rollout;
 pub mod selector;

@@ -7,11 +7,13 @@ mod argo;
 mod controllers;
 mod kinds;
 mod needs;
+mod renamable;
 mod routers;
 mod update;
 
 pub use kinds::kinds;
 pub(crate) use needs::Needs;
+pub(crate) use renamable::with_old_name;
 
 use crate::model::Object;
 use crate::model::rollout::Canary;

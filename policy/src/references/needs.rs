@@ -80,6 +80,12 @@ impl<'a> Needs<'a> {
 }
 
 impl<'a> Need<'a> {
+    /// The object, if the subject does not work without it.
+    pub fn required(&self) -> Option<Named<'a>> {
+        let Lookup { kind, namespace, name } = self.target;
+        Some(Named { kind, namespace, name: name?, field: self.required_by? })
+    }
+
     /// Reports the object at `field` if it is not given.
     pub fn required_by(&mut self, field: Node<'a>) -> &mut Self {
         self.required_by = Some(field);

@@ -2,6 +2,8 @@
 
 mod context;
 mod family;
+mod header;
+mod owner;
 mod report;
 mod rule;
 mod spelling;
@@ -18,6 +20,7 @@ mod flagger;
 mod gateway;
 mod ignore;
 mod istio;
+mod kustomize;
 mod nginx;
 mod progress;
 mod reference;
@@ -56,6 +59,7 @@ const FAMILIES: &[Family] = &[
     gateway::FAMILY,
     ignore::FAMILY,
     istio::FAMILY,
+    kustomize::FAMILY,
     nginx::FAMILY,
     progress::FAMILY,
     reference::FAMILY,

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use indexmap::IndexMap;
+use rollguard_policy::api::Setting;
 use rollguard_policy::api::validate::Finding;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,9 @@ struct Case {
     #[serde(default)]
     except: IndexMap<String, String>,
     argo_version: Option<String>,
+    /// What a host would tell of the build. A value that is no string is sent as JSON.
+    #[serde(default)]
+    settings: IndexMap<String, Value>,
 }
 
 pub struct Cases {
@@ -60,11 +64,18 @@ impl Cases {
             case.place(serde_saphyr::from_str(document)?, &mut scene)?;
         }
         let (manifests, live) = scene.into_objects()?;
-        Ok(check::all(&manifests, &live, case.argo_version.as_deref())?)
+        Ok(check::all(&manifests, &live, &case.settings())?)
     }
 }
 
 impl Case {
+    fn settings(&self) -> Vec<Setting> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let version = self.argo_version.clone().map(|version| ("argo-version".to_owned(), version));
+        let others = self.settings.iter().map(|(name, value)| (name.clone(), text(value)));
+        others.chain(version).map(|(name, value)| Setting { name, value }).collect()
+    }
+
     fn place(&self, mut document: Value, scene: &mut Scene) -> Result<(), String> {
         if document.get("kind").is_some() {
             scene.write_object(&document);

@@ -11,13 +11,11 @@ struct Entry<'a> {
     references: Vec<Reference>,
 }
 
-pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> Result<Vec<Finding>, String> {
-    let setting = |value: &str| Setting { name: "argo-version".to_owned(), value: value.to_owned() };
-    let settings = Vec::from_iter(argo_version.map(setting));
+pub fn all(manifests: &[Value], live: &[Value], settings: &[Setting]) -> Result<Vec<Finding>, String> {
     let mut entries = Vec::new();
     for object in manifests {
         let references =
-            validate::references(&object.to_string(), &settings).map_err(|error| error.message)?;
+            validate::references(&object.to_string(), settings).map_err(|error| error.message)?;
         entries.push(Entry { object, references });
     }
 
@@ -33,7 +31,7 @@ pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> R
             subject: subject.to_string(),
             previous: previous.map(Value::to_string),
             related: related.into_iter().map(Value::to_string).collect(),
-            settings: settings.clone(),
+            settings: settings.to_vec(),
         };
         findings.extend(validate::check(&request).map_err(|error| error.message)?);
     }

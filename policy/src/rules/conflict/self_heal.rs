@@ -1,6 +1,6 @@
 //! What the rules about Argo CD's self-heal share.
 
-use crate::model::argocd::{self, Application, Coverage, SETTINGS_NAME};
+use crate::model::argocd::{Application, Coverage, SETTINGS_NAME};
 use crate::rules::prelude::*;
 use crate::rules::report::Report;
 
@@ -21,11 +21,8 @@ pub(super) struct Reset<'a> {
 }
 
 impl<'a> Healer<'a> {
-    /// `file` is where the object was read from, if that is known.
-    pub fn of(object: Object<'a>, file: Option<&str>, cx: &Context<'a>) -> Option<Self> {
-        let candidates = Application::KINDS.into_iter().flat_map(|kind| cx.related(kind));
-        let candidates: Vec<_> = candidates.filter_map(Application::of).collect();
-        let application = argocd::owner_of(object, file, &candidates)?;
+    pub fn of(object: Object<'a>, cx: &Context<'a>) -> Option<Self> {
+        let application = Application::of(cx.deployer_of(object)?)?;
         Some(Self { application, self_heal: application.self_heal()? })
     }
 

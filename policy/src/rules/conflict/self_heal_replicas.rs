@@ -37,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     // A live object has a count whether or not its manifest does.
     let Some(replicas) = field.int().filter(|_| !subject.is_live()) else { return };
     let Some(rival) = rival(subject, replicas, cx) else { return };
-    let Some(healer) = Healer::of(subject, cx.settings.source_path, cx) else { return };
+    let Some(healer) = Healer::of(subject, cx) else { return };
     let Some(reset) = healer.reset(&[field], rival.field_manager, &["RespectIgnoreDifferences"], cx) else {
         return;
     };

@@ -36,13 +36,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if Application::KINDS.into_iter().all(|kind| cx.related(kind).is_empty()) {
         return;
     }
-    let own_healer = Healer::of(subject, cx.settings.source_path, cx);
     for write in writes(Rollout(subject), cx) {
         let Some(object) = write.fields.first().map(|field| field.object()) else { continue };
-        let is_beside = !object.is_live() && object.namespace().may_be(subject.namespace());
-        let Some(healer) = (if is_beside { own_healer } else { Healer::of(object, None, cx) }) else {
-            continue;
-        };
+        let Some(healer) = Healer::of(object, cx) else { continue };
         let is_server_side = healer.application.has_sync_option("ServerSideApply", object);
         let mut fields = write.fields;
         match write.what {

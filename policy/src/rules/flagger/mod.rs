@@ -50,7 +50,7 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    subject.kind().group == Kind::FLAGGER_CANARY.group
+    unknown_kind::API.may_be_meant_by(subject.kind())
 }
 
 /// The Deployment or DaemonSet that a Canary releases, if it was given.

@@ -1,5 +1,5 @@
+use crate::rules::header::{Api, refusal};
 use crate::rules::prelude::*;
-use crate::wording::closest;
 
 pub(super) const RULE: Rule = Rule {
     id: "flagger/unknown-kind",
@@ -19,17 +19,15 @@ kind: Canary
     check,
 };
 
-const API_VERSION: &str = "flagger.app/v1beta1";
-const KINDS: [&str; 3] = ["Canary", "MetricTemplate", "AlertProvider"];
+pub(super) const API: Api = Api {
+    api_version: "flagger.app/v1beta1",
+    group: Kind::FLAGGER_CANARY.group,
+    stem: "flagger",
+    kinds: &["Canary", "MetricTemplate", "AlertProvider"],
+};
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let name = subject.kind().name;
-    let (key, meant) = if KINDS.contains(&name) {
-        ("apiVersion", (subject.api_version() != API_VERSION).then_some(API_VERSION))
-    } else {
-        ("kind", closest(name, KINDS))
-    };
-    let Some(meant) = meant else { return };
-    let message = format!("there is no `{name}` in `{}`, so the object is refused", subject.api_version());
-    cx.report(subject.root().get(key), message, format!("write `{key}: {meant}`"));
+    for (field, meant) in API.mistakes(subject) {
+        cx.report(field, refusal(subject), format!("write `{}: {meant}`", field.key().unwrap_or_default()));
+    }
 }

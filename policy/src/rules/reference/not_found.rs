@@ -1,4 +1,5 @@
 use crate::references::Needs;
+use crate::rules::kustomize;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -27,6 +28,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let needs = Needs::of(subject);
     let required: Vec<_> =
         needs.iter().filter_map(|need| Some((need.required_by?, need.target, need.target.name?))).collect();
+    let stranded = kustomize::stranded(subject, cx);
     // Needs in a row that one field requires are alternatives, such as a kind with two API groups.
     for alternatives in required.chunk_by(|(a, ..), (b, ..)| a.is(*b)) {
         if alternatives.iter().any(|(_, target, name)| cx.find(target.kind, target.namespace, name).is_some())
@@ -34,6 +36,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             continue;
         }
         let (field, target, name) = alternatives[0];
+        if stranded.iter().any(|(named, _)| named.field.is(field)) {
+            continue;
+        }
         let place = target.namespace.0.map(|namespace| format!(" in namespace `{namespace}`"));
         cx.report(
             field,

@@ -52,5 +52,5 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    subject.kind().group == Kind::ROLLOUT.group || unknown_kind::KINDS.contains(&subject.kind().name)
+    unknown_kind::API.may_be_meant_by(subject.kind())
 }
