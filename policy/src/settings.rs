@@ -4,7 +4,7 @@ mod kustomize;
 mod owners;
 
 pub(crate) use kustomize::{BaseContainer, BaseContainers, Rename};
-use owners::Owners;
+pub(crate) use owners::Owners;
 use serde::de::DeserializeOwned;
 
 use crate::api::{InvalidInput, Setting};
@@ -57,7 +57,7 @@ impl<'a> Settings<'a> {
             source_path: get("source-path"),
             field_manager: get("field-manager"),
             other_rules: get("other-rules").unwrap_or_default(),
-            owners: get("owners").map(Owners::parse).transpose()?.unwrap_or_default(),
+            owners: Owners::of(settings)?,
             renames: json_of(settings, "renames")?.unwrap_or_default(),
             base_containers: json_of(settings, "base-containers")?,
         })

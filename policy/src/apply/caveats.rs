@@ -1,8 +1,10 @@
 //! What a prediction had to assume.
 
+use super::delivery::Delivery;
 use super::managers::{Managers, Method};
 use crate::api::drift::Caveat;
 use crate::model::Object;
+use crate::model::deployer::Tool;
 use crate::schema::Schema;
 use crate::wording::quoted_list;
 
@@ -59,6 +61,32 @@ pub(crate) fn about_managers(managers: &Managers, is_named: bool) -> Option<Cave
         ),
     };
     Some(Caveat { code: code.to_owned(), message })
+}
+
+/// Says so if the deployer will not simply apply the manifest.
+pub(super) fn about_delivery(delivery: Delivery) -> Option<Caveat> {
+    let (code, message) = match delivery {
+        Delivery::Applied | Delivery::OverOldHook(_) | Delivery::Forced { .. } => return None,
+        Delivery::Replaced => (
+            "replaced",
+            "Argo CD syncs this with `Replace=true`, which keeps nothing that Git leaves out".to_owned(),
+        ),
+        Delivery::Recreated(tool) => (
+            "recreated",
+            format!("{tool} deletes this and creates it anew; it is compared as if it were applied"),
+        ),
+        Delivery::Skipped(tool) => (
+            "not-applied",
+            format!("{tool} does not update this once it exists; it is compared as if it were applied"),
+        ),
+    };
+    Some(Caveat { code: code.to_owned(), message })
+}
+
+pub(super) fn about_absent_hook(tool: Tool) -> Caveat {
+    let message =
+        format!("the cluster does not hold this, but it is a hook that {tool} need not leave there");
+    Caveat { code: "absent-hook".to_owned(), message }
 }
 
 /// The assumptions about the kind.

@@ -61,6 +61,11 @@ impl FieldSet {
         self.children.get(step)
     }
 
+    /// Whether it holds any of the field that these map keys lead to.
+    pub fn has(&self, keys: &[&str]) -> bool {
+        keys.iter().try_fold(self, |set, key| set.child(&field_step(key))).is_some()
+    }
+
     /// Adds every field of `other`.
     pub fn extend(&mut self, other: &Self) {
         self.is_member |= other.is_member;

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::field_set::{counterparts, item_steps};
 use super::json::{Edit, is_empty, is_zero, keys_of_either};
+use super::marks::Mark;
 use super::place::Place;
 use super::prediction::Prediction;
 use super::stored;
@@ -20,7 +21,11 @@ pub(super) fn explain(prediction: &Prediction, root: Place) -> Vec<NonChange> {
         old: Some(&prediction.old),
         new: Some(&prediction.new),
     };
-    let mut explainer = Explainer { found: Vec::new(), knows_owners: prediction.managers.is_recorded() };
+    let mut explainer = Explainer {
+        found: Vec::new(),
+        marks: &prediction.marks,
+        knows_owners: prediction.managers.is_recorded(),
+    };
     explainer.visit(versions, &root);
     explainer.found
 }
@@ -42,19 +47,22 @@ impl<'v> Versions<'v> {
     }
 }
 
-struct Explainer {
+struct Explainer<'p> {
     found: Vec<NonChange>,
+    marks: &'p [Mark],
     knows_owners: bool,
 }
 
-impl Explainer {
+impl Explainer<'_> {
     fn visit(&mut self, versions: Versions, place: &Place) {
         let Versions { sent, defaulted, old, new } = versions;
         let has_parts = |value: Option<&Value>| value.is_some_and(|value| !is_empty(value));
         let is_changed = old != new;
+        let holds_mark = place.pointer.starts_with("/metadata/")
+            && self.marks.iter().any(|mark| mark.pointer.starts_with(&place.pointer));
         // Otherwise one reason covers all of it.
-        let is_mixed =
-            new.is_some() && (is_changed || has_parts(sent) || (has_parts(defaulted) && defaulted != old));
+        let is_mixed = new.is_some()
+            && (is_changed || holds_mark || has_parts(sent) || (has_parts(defaulted) && defaulted != old));
         match old {
             _ if sent == old => {}
             Some(old @ Value::Object(_)) if is_mixed => {
@@ -101,6 +109,9 @@ impl Explainer {
     }
 
     fn reason(&self, Versions { sent, defaulted, old, .. }: Versions, place: &Place) -> String {
+        if let Some(mark) = self.marks.iter().find(|mark| mark.pointer == place.pointer) {
+            return format!("added by {}", mark.tool);
+        }
         let says_nothing = sent.is_none_or(|sent| is_empty(sent) || is_zero(sent));
         let in_secret = |pointer: &str| place.pointer.starts_with(pointer) && place.schema.is_native();
         let owners = place.owners();

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::client_side::LAST_APPLIED;
-use super::field_set::{FieldSet, field_step};
+use super::field_set::FieldSet;
+use crate::model::deployer::Tool;
 use crate::model::{Node, Object};
 
 /// One entry of `managedFields`.
@@ -60,10 +61,14 @@ impl Managers {
         appliers.dedup();
 
         let is_recorded = !others.is_empty();
+        // Helm 3 only updates, and Helm 4 goes on so with a release that Helm 3 installed.
+        let is_client_side_helm = wanted.and_then(Tool::of_manager).is_some_and(Tool::runs_helm)
+            && others.iter().any(|other| wanted == Some(&other.name));
         let chosen = chosen.map(|index| others.remove(index));
         let method = match chosen.as_ref().and_then(|manager| manager.applies) {
             _ if is_whole_object(manifest) => Method::Replace,
             Some(method) => method,
+            None if is_client_side_helm => Method::Unknown,
             None if wanted.is_some() && is_recorded => Method::ServerSide,
             None if last_applied.is_some() => Method::ClientSide,
             None => Method::Unknown,
@@ -71,6 +76,15 @@ impl Managers {
         let (name, previous) = chosen.map(|manager| (manager.name, manager.fields)).unzip();
         let name = name.or(wanted.map(str::to_owned));
         Self { method, name, previous, others, appliers, last_applied: last_applied.unwrap_or_default() }
+    }
+
+    /// Makes Argo CD send the whole object. It has only updated it, so it was taken for another manager.
+    pub(super) fn let_argo_cd_replace(&mut self) {
+        self.method = Method::Replace;
+        let own = self.others.iter().position(|other| Tool::of_manager(&other.name) == Some(Tool::ArgoCd));
+        if let Some(Manager { name, fields, .. }) = own.map(|index| self.others.remove(index)) {
+            (self.name, self.previous) = (Some(name), Some(fields));
+        }
     }
 
     /// Whether the live object came with its `managedFields`.
@@ -82,8 +96,7 @@ impl Managers {
 impl Manager {
     fn parse(entry: Node, has_last_applied: bool) -> Self {
         let fields = FieldSet::parse(entry.get("fieldsV1"));
-        let path = ["metadata", "annotations", LAST_APPLIED];
-        let owns_annotation = path.iter().try_fold(&fields, |set, key| set.child(&field_step(key))).is_some();
+        let owns_annotation = fields.has(&["metadata", "annotations", LAST_APPLIED]);
         let name = entry.get("manager").str().unwrap_or_default();
         let applies = match entry.get("operation").str() {
             // When kubectl moves an object to server-side apply, it parks the annotation here.

@@ -2,9 +2,11 @@
 //!
 //! An apply is merged by the [`schema`](crate::schema) (`server_side`, `client_side`), put into the form that is
 //! stored (`stored`, `defaults`), and completed from the old object (`carry_over`).
+//! A deployer may first add to the manifest (`marks`), or send it in another way (`delivery`).
 
 pub(crate) mod caveats;
 pub(crate) mod changes;
+pub(crate) mod delivery;
 pub(crate) mod field_set;
 pub(crate) mod json;
 pub(crate) mod managers;
@@ -16,6 +18,8 @@ mod carry_over;
 mod client_side;
 mod defaults;
 mod ignored;
+mod marks;
+mod sender;
 mod server_side;
 mod stored;
 
@@ -26,11 +30,13 @@ use crate::api::drift::{Change, Comparison, Request, Status};
 use crate::collect::Collect;
 use crate::model::{Document, Object};
 use crate::schema::KindSchema;
-use crate::settings::value_of;
+use crate::settings::{Owners, value_of};
 use changes::Difference;
 pub(crate) use client_side::LAST_APPLIED;
+use delivery::Delivery;
 use place::Place;
 use prediction::Prediction;
+pub(crate) use sender::Sender;
 
 /// The parts of a Secret that may be shown. Tools copy its data into annotations, so not those.
 const PUBLIC_IN_SECRET: &[&str] =
@@ -42,6 +48,13 @@ pub fn diff(request: &Request) -> Result<Comparison, InvalidInput> {
     let manager = value_of(&request.settings, "field-manager");
     let manifest = Document::parse(&request.desired)?.in_namespace(namespace);
     let manifest = manifest.object();
+    let related = Document::parse_all(&request.related, None)?;
+    let related: Vec<_> = related.iter().map(Document::object).collect();
+    let owners = Owners::of(&request.settings)?;
+    owners.check_range(related.len())?;
+    let deployer = owners.deployer_of(0).and_then(|number| related.get((number as usize).checked_sub(1)?));
+    let sender = Sender { manager, deployer: deployer.copied() };
+
     let mut comparison = Comparison {
         object: manifest.id(),
         status: Status::Missing,
@@ -50,7 +63,13 @@ pub fn diff(request: &Request) -> Result<Comparison, InvalidInput> {
         ignored: Vec::new(),
         caveats: Vec::new(),
     };
-    let Some(live) = &request.live else { return Ok(comparison) };
+    let Some(live) = &request.live else {
+        if let Some(tool) = delivery::passing_hook_of(manifest, sender.tool()) {
+            comparison.status = Status::InSync;
+            comparison.caveats.push(caveats::about_absent_hook(tool));
+        }
+        return Ok(comparison);
+    };
     let live = Document::parse(live)?;
     let live = live.object();
     if !live.is_named(manifest.kind(), manifest.namespace(), manifest.name()) {
@@ -58,11 +77,9 @@ pub fn diff(request: &Request) -> Result<Comparison, InvalidInput> {
             format!("the live object is not this {manifest}, but {live} or one in another namespace");
         return Err(InvalidInput::at(manifest.at("metadata.name"), message));
     }
-    let related = Document::parse_all(&request.related, None)?;
-    let related: Vec<_> = related.iter().map(Document::object).collect();
 
     let schema = KindSchema::of(manifest, live, &related);
-    let prediction = Prediction::new(manifest, live, &schema, manager);
+    let prediction = Prediction::new(manifest, live, &schema, sender);
     let root = Place::root(schema.root(), &prediction.managers.others);
     let differences = changes::between(Some(&prediction.old), Some(&prediction.new), root.clone());
 
@@ -70,7 +87,10 @@ pub fn diff(request: &Request) -> Result<Comparison, InvalidInput> {
     comparison.manager.clone_from(&prediction.managers.name);
     comparison.changes = differences.into_iter().map(|difference| describe(difference, manifest)).collect();
     comparison.ignored = ignored::explain(&prediction, root);
-    comparison.caveats.extend(caveats::about_managers(&prediction.managers, manager.is_some()));
+    comparison.caveats.extend(caveats::about_delivery(prediction.delivery));
+    if prediction.delivery != Delivery::Replaced {
+        comparison.caveats.extend(caveats::about_managers(&prediction.managers, manager.is_some()));
+    }
     comparison.caveats.extend(caveats::about_schema(manifest, live, schema.root()));
     Ok(comparison)
 }

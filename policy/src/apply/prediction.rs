@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::client_side::LAST_APPLIED;
+use super::delivery::Delivery;
 use super::field_set::FieldSet;
 use super::json::Edit;
 use super::managers::{Managers, Method};
-use super::{carry_over, client_side, server_side, stored};
+use super::marks::{self, Mark};
+use super::{Sender, carry_over, client_side, server_side, stored};
+use crate::model::deployer::Tool;
 use crate::model::{Object, escape_key};
 use crate::schema::KindSchema;
 
@@ -25,6 +28,12 @@ const BOOKKEEPING: &[&str] = &[
     "/metadata/uid",
 ];
 
+/// A replacement removes these, and the workload's controller at once writes them again.
+const REVISIONS: &[&str] = &[
+    "/metadata/annotations/deployment.kubernetes.io~1revision",
+    "/metadata/annotations/rollout.argoproj.io~1revision",
+];
+
 /// One object at each stage of an apply, without its bookkeeping and status.
 pub(crate) struct Prediction {
     pub manifest: Value,
@@ -35,10 +44,15 @@ pub(crate) struct Prediction {
     /// What would be stored, if it passed validation.
     pub new: Value,
     pub managers: Managers,
+    /// The tool that sends it, where anything tells.
+    pub tool: Option<Tool>,
+    pub delivery: Delivery,
+    /// What the tool adds to `manifest`.
+    pub marks: Vec<Mark>,
 }
 
 impl Prediction {
-    pub fn new(manifest: Object, live: Object, kind: &KindSchema, manager: Option<&str>) -> Self {
+    pub fn new<'a>(manifest: Object<'a>, live: Object<'a>, kind: &KindSchema, sender: Sender<'a>) -> Self {
         let schema = kind.root();
         let strip = |mut value: Value| {
             for pointer in BOOKKEEPING.iter().chain(kind.has_status.then_some(&"/status")) {
@@ -48,7 +62,23 @@ impl Prediction {
         };
         let (mut sent, mut old) = (strip(manifest.root().to_value()), strip(live.root().to_value()));
         let mut kept = FieldSet::of(&sent, schema);
-        let managers = Managers::of(manifest, live, manager, &kept);
+        let mut managers = Managers::of(manifest, live, sender.manager, &kept);
+
+        // Anyone may have run kubectl once, so that says nothing of the next deploy.
+        let last_sender = marks::last_sender(live, &managers);
+        let tool = sender.tool().or(last_sender.filter(|tool| *tool != Tool::Kubectl));
+        let delivery = Delivery::of(manifest, live, tool, sender.deployer);
+        let mut marks = Vec::new();
+        if managers.method != Method::Replace {
+            marks.extend(sender.deployer.into_iter().flat_map(marks::common_to));
+            marks.extend(
+                last_sender.or(tool).into_iter().flat_map(|tool| marks::added_by(tool, manifest, live)),
+            );
+        }
+        if delivery == Delivery::Replaced {
+            managers.let_argo_cd_replace();
+        }
+
         if matches!(managers.method, Method::ClientSide | Method::Replace) {
             // The annotation only repeats the manifest.
             for object in [&mut sent, &mut old] {
@@ -56,11 +86,19 @@ impl Prediction {
             }
         }
 
+        let written = sent.clone();
+        if !marks.is_empty() {
+            marks.iter().for_each(|mark| mark.add_to(&mut sent));
+            kept = FieldSet::of(&sent, schema);
+        }
+        if delivery == Delivery::Replaced {
+            REVISIONS.iter().for_each(|pointer| sent.fill(pointer, old.at(pointer).clone()));
+        }
+
         let merged = match managers.method {
-            Method::Replace => sent.clone(),
+            Method::Replace => sent,
             Method::ClientSide => {
                 // kubectl always sends annotations, its own among them, so they are never dropped whole.
-                let mut sent = sent.clone();
                 sent.fill("/metadata/annotations", serde_json::Map::new());
                 client_side::merge(&old, &strip(managers.last_applied.clone()), &sent, schema)
             }
@@ -82,8 +120,10 @@ impl Prediction {
             }
         }
         if let Some(name) = schema.native_struct() {
+            // A manifest that stands in for the live object lacks what the server filled in when it was made.
+            carry_over::complete(name, &old.clone(), &mut old);
             carry_over::complete(name, &old, &mut new);
         }
-        Self { manifest: sent, old, merged, new, managers }
+        Self { manifest: written, old, merged, new, managers, tool, delivery, marks }
     }
 }

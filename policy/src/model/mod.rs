@@ -6,8 +6,10 @@
 pub mod analysis;
 pub mod argocd;
 pub mod autoscaler;
+pub mod deployer;
 pub mod duration;
 pub mod flagger;
+pub mod hook;
 pub mod pod_spec;
 pub mod quantity;
 pub mod rollout;

@@ -1,7 +1,7 @@
 //! What the rules about Flagger, and about controllers that fight, need.
 
 use super::Needs;
-use crate::model::argocd::{Application, SETTINGS_NAME};
+use crate::model::argocd::{Application, PARAMETERS_NAME, SETTINGS_NAME};
 use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
 use crate::model::rollout::Rollout;
@@ -33,7 +33,7 @@ fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
     if let Some(app) = app_name(deployment) {
         needs.named(Kind::DEPLOYMENT, namespace, app);
     }
-    if deployment.at("spec.replicas").exists() && !deployment.is_live() {
+    if !deployment.is_live() {
         for kind in [Kind::HPA, Kind::SCALED_OBJECT, Kind::FLAGGER_CANARY, Kind::ROLLOUT] {
             needs.referring_to(kind, namespace, (Kind::DEPLOYMENT, namespace, name));
         }
@@ -114,7 +114,9 @@ fn of_application<'a>(application: Application<'a>, needs: &mut Needs<'a>) {
     if let Some(destination) = application.destination_namespace() {
         needs.named(Kind::NAMESPACE, Namespace::ANY, destination);
     }
-    needs.named(Kind::CONFIG_MAP, application.object.namespace(), SETTINGS_NAME);
+    for name in [SETTINGS_NAME, PARAMETERS_NAME] {
+        needs.named(Kind::CONFIG_MAP, application.object.namespace(), name);
+    }
 }
 
 fn autoscalers<'a>(kind: Kind<'a>, namespace: Namespace<'a>, name: &'a str, needs: &mut Needs<'a>) {

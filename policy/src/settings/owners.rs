@@ -1,14 +1,19 @@
 //! The `owners` setting: what deploys each object, where the host knows.
 
-use crate::api::InvalidInput;
+use super::value_of;
+use crate::api::{InvalidInput, Setting};
 
 /// Pairs of an object's number and that of its deployer.
 #[derive(Debug, Default)]
 pub(crate) struct Owners(Vec<(u32, u32)>);
 
 impl Owners {
+    pub fn of(settings: &[Setting]) -> Result<Self, InvalidInput> {
+        value_of(settings, "owners").map_or(Ok(Self::default()), Self::parse)
+    }
+
     /// Reads `0=3,1=3`.
-    pub(super) fn parse(text: &str) -> Result<Self, InvalidInput> {
+    fn parse(text: &str) -> Result<Self, InvalidInput> {
         let pair = |entry: &str| {
             let (object, deployer) = entry.split_once('=')?;
             Some((object.trim().parse().ok()?, deployer.trim().parse().ok()?))

@@ -1,14 +1,18 @@
 //! Controllers that undo each other's work.
 
-mod self_heal;
+mod rival;
+mod synced;
+mod writes;
 
 mod autoscaler_without_requests;
 mod autoscaler_wrong_target;
 mod overlapping_selectors;
+mod replace_sync;
 mod self_heal_replicas;
 mod self_heal_routing;
 mod several_autoscalers;
 mod shared_route;
+mod sync_drops_weights;
 mod workload_ref_runs_pods;
 
 use super::family::{Family, register};
@@ -21,10 +25,12 @@ pub(super) const FAMILY: Family = register!(
         autoscaler_without_requests,
         autoscaler_wrong_target,
         overlapping_selectors,
+        replace_sync,
         self_heal_replicas,
         self_heal_routing,
         several_autoscalers,
         shared_route,
+        sync_drops_weights,
         workload_ref_runs_pods
     ]
 );

@@ -1,7 +1,6 @@
-use super::self_heal::{Healer, ROLLOUTS_CONTROLLER};
-use crate::model::argocd::Application;
+use super::writes::{ROLLOUTS_CONTROLLER, advice_to_ignore, jq_path, synced_writes};
 use crate::model::rollout::POD_HASH_LABEL;
-use crate::routers::{Write, Written};
+use crate::routers::Written;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -11,8 +10,9 @@ pub(super) const RULE: Rule = Rule {
     why: "The two controllers overwrite each other, so traffic flaps throughout a release. The Application \
           must ignore each field that the Rollout writes: weights, the routes of header and mirror steps, \
           the labels of DestinationRule subsets and, with server-side apply, the selectors of its Services. \
-          It also needs `RespectIgnoreDifferences=true` or `ApplyOutOfSyncOnly=true`, or each sync applies \
-          them anyway.",
+          It also needs `ApplyOutOfSyncOnly=true`, or each sync applies them anyway. \
+          `RespectIgnoreDifferences=true` keeps them too, but it sends the whole live list that holds an \
+          ignored field, so no later edit to a route is synced.",
     bad: "
 syncPolicy:
   automated: {selfHeal: true}
@@ -20,7 +20,7 @@ syncPolicy:
     good: "
 syncPolicy:
   automated: {selfHeal: true}
-  syncOptions: [ApplyOutOfSyncOnly=true, RespectIgnoreDifferences=true]
+  syncOptions: [ApplyOutOfSyncOnly=true]
 ignoreDifferences:
   - group: networking.istio.io
     kind: VirtualService
@@ -30,25 +30,22 @@ ignoreDifferences:
     check,
 };
 
-const PROTECTIONS: &[&str] = &["RespectIgnoreDifferences", "ApplyOutOfSyncOnly"];
-
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    if Application::KINDS.into_iter().all(|kind| cx.related(kind).is_empty()) {
-        return;
-    }
-    for write in writes(Rollout(subject), cx) {
-        let Some(object) = write.fields.first().map(|field| field.object()) else { continue };
-        let Some(healer) = Healer::of(object, cx) else { continue };
-        let is_server_side = healer.application.has_sync_option("ServerSideApply", object);
+    for (write, synced) in synced_writes(Rollout(subject), cx) {
+        let (object, options) = (synced.object, synced.options);
         let mut fields = write.fields;
         match write.what {
-            // A client-side apply and its diff leave alone a key that the manifest does not have.
-            Written::Weights if !is_server_side => fields.retain(|field| field.exists()),
-            Written::SelectorHash if !is_server_side => continue,
-            Written::Route(name) if healer.application.ignores_by_name(object, name) => continue,
+            _ if synced.application.self_heal().is_none() => continue,
+            // A client-side comparison passes over a key that the manifest does not have.
+            Written::Weights if !synced.compares_server_side => fields.retain(|field| field.exists()),
+            // A client-side apply keeps the hash, and a replacement has a rule of its own.
+            Written::SelectorHash if !options.applies_server_side() || options.replace().is_some() => {
+                continue;
+            }
+            Written::Route(name) if synced.application.ignores_by_name(object, name) => continue,
             _ => {}
         }
-        let Some(reset) = healer.reset(&fields, ROLLOUTS_CONTROLLER, PROTECTIONS, cx) else { continue };
+        let Some(reset) = synced.reset_of_compared(&fields, ROLLOUTS_CONTROLLER) else { continue };
         let (what, path) = match write.what {
             Written::Weights => {
                 (format!("reset the weights in {object} during a release"), jq_path(reset.field))
@@ -71,37 +68,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 format!(".spec.selector[\"{POD_HASH_LABEL}\"]"),
             ),
         };
-        let remedy = format!(
-            "add `{{group: '{}', kind: {}, jqPathExpressions: ['{path}']}}` to the Application's \
-             `ignoreDifferences`, and set `RespectIgnoreDifferences=true`",
-            object.kind().group,
-            object.kind().name,
-        );
         let written = reset.field.present().unwrap_or(reset.field.parent());
-        reset.report(write.claim, &what, remedy, cx).related(written, "the Rollout writes here");
-    }
-}
-
-fn writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<Write<'a>> {
-    let mut writes = Vec::new();
-    for claim in rollout.managed_services() {
-        let hash =
-            cx.named_by(Kind::SERVICE, claim).map(|service| service.at("spec.selector").get(POD_HASH_LABEL));
-        writes.push(Write { claim, what: Written::SelectorHash, fields: hash.into_iter().collect() });
-    }
-    writes.extend(cx.routers().iter().flat_map(|router| router.writes(&cx.given)));
-    writes
-}
-
-/// The jq path to this field in every item of the lists above it.
-fn jq_path(field: Node) -> String {
-    let parent = field.parent();
-    if parent.is(field) {
-        return String::new();
-    }
-    match field.key() {
-        Some(key) if key.chars().all(|c| c.is_ascii_alphanumeric()) => format!("{}.{key}", jq_path(parent)),
-        Some(key) => format!("{}[\"{key}\"]", jq_path(parent)),
-        None => format!("{}[]?", jq_path(parent)),
+        let report =
+            reset.report(write.claim, &what, "ApplyOutOfSyncOnly", &advice_to_ignore(synced, &path), cx);
+        report.related(written, "the Rollout writes here");
     }
 }

@@ -27,11 +27,11 @@ env:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(update) = Update::of(subject, cx) else { return };
+    let Some(update) = Update::even_if_forced(subject, cx) else { return };
     let prediction = &update.prediction;
     let is_server_side = match prediction.managers.method {
         Method::ServerSide => true,
-        Method::Unknown => cx.settings.field_manager.is_some(),
+        Method::Unknown => cx.settings.field_manager.is_some() && !prediction.managers.is_recorded(),
         Method::ClientSide | Method::Replace => false,
     };
     if is_server_side {

@@ -3,6 +3,7 @@
 mod cel;
 mod pending;
 
+mod field_conflict;
 mod immutable_data;
 mod immutable_field;
 mod immutable_selector;
@@ -26,6 +27,7 @@ use super::prelude::*;
 pub(super) const FAMILY: Family = register!(
     concerns,
     [
+        field_conflict,
         immutable_data,
         immutable_field,
         immutable_selector,

@@ -5,12 +5,16 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
+use super::JOB;
+use crate::api::validate::Severity;
 use crate::apply::changes::{self, Difference};
+use crate::apply::delivery::Delivery;
 use crate::apply::field_set::{counterparts, item_steps};
-use crate::apply::is_secret;
 use crate::apply::json::{Edit, unescape_key};
 use crate::apply::place::Place;
 use crate::apply::prediction::Prediction;
+use crate::apply::{Sender, is_secret};
+use crate::model::deployer::Tool;
 use crate::model::quantity::Quantity;
 use crate::model::{Kind, Node, Object};
 use crate::rules::Context;
@@ -24,12 +28,27 @@ const MOST_RELATED: usize = 4;
 /// A walk ends after this many findings, since to locate each takes a search of the manifest.
 pub(super) const MOST_FINDINGS: usize = 100;
 
+/// To delete one of these stops pods, changes an address or loses data.
+const COSTLY_TO_RECREATE: &[Kind] = &[
+    Kind::CRD,
+    Kind::DAEMON_SET,
+    Kind::DEPLOYMENT,
+    Kind::REPLICA_SET,
+    Kind::ROLLOUT,
+    Kind::SERVICE,
+    Kind::STATEFUL_SET,
+    Kind::VOLUME_CLAIM,
+    Kind::new("", "PersistentVolume"),
+];
+
 /// An apply of the subject to its live version.
 pub(super) struct Update<'a> {
     pub subject: Object<'a>,
     pub live: Object<'a>,
     pub prediction: Rc<Prediction>,
     schema: KindSchema<'a>,
+    /// The tool that deletes the object if the update is refused.
+    recreated_by: Option<Tool>,
     located: Cell<usize>,
 }
 
@@ -38,14 +57,40 @@ pub(super) struct Update<'a> {
 pub(super) type Visit<'v> = dyn FnMut(&Value, &Value, &Place) -> bool + 'v;
 
 impl<'a> Update<'a> {
-    /// `None` if the subject has no live version, or one of them cannot be compared.
+    /// `None` if no update is sent, or if nothing hangs on whether the server finds it valid.
     pub fn of(subject: Object<'a>, cx: &mut Context<'a>) -> Option<Self> {
-        let live =
-            cx.previous.filter(|live| !live.is_too_deep_to_copy() && !subject.is_too_deep_to_copy())?;
+        let update = Self::even_if_forced(subject, cx)?;
+        match update.prediction.delivery {
+            Delivery::Forced { tool, with_all_others } => (with_all_others
+                && COSTLY_TO_RECREATE.contains(&subject.kind()))
+            .then_some(Self { recreated_by: Some(tool), ..update }),
+            _ => Some(update),
+        }
+    }
+
+    /// For a fault that fails the apply before validation, so that force does not help. `None` if no update
+    /// is sent, or the two versions cannot be compared.
+    pub fn even_if_forced(subject: Object<'a>, cx: &mut Context<'a>) -> Option<Self> {
+        let live = cx.previous.filter(|live| Self::can_compare(subject, *live))?;
         let schema = KindSchema::of(subject, live, &cx.related(Kind::CRD));
-        let predict = || Rc::new(Prediction::new(subject, live, &schema, cx.settings.field_manager));
-        let prediction = Rc::clone(cx.shared.prediction.get_or_insert_with(predict));
-        Some(Self { subject, live, prediction, schema, located: Cell::new(0) })
+        if cx.shared.prediction.is_none() {
+            let sender = Sender { manager: cx.settings.field_manager, deployer: cx.deployer_of(subject) };
+            cx.shared.prediction = Some(Rc::new(Prediction::new(subject, live, &schema, sender)));
+        }
+        let prediction = cx.shared.prediction.clone()?;
+        let is_sent = !matches!(prediction.delivery, Delivery::Recreated(_) | Delivery::Skipped(_));
+        is_sent.then_some(Self {
+            subject,
+            live,
+            prediction,
+            schema,
+            recreated_by: None,
+            located: Cell::new(0),
+        })
+    }
+
+    pub fn can_compare(subject: Object, live: Object) -> bool {
+        !live.is_too_deep_to_copy() && !subject.is_too_deep_to_copy()
     }
 
     /// The live value at `pointer`, or `null`.
@@ -112,7 +157,33 @@ impl<'a> Update<'a> {
 
     /// Reports that the update will be refused for `problem`.
     pub fn refuse<'c>(&self, cx: &'c mut Context<'a>, at: Node, problem: &str, help: &str) -> Report<'c> {
-        cx.report(at, format!("{problem}, so the API server will refuse to update {}", self.subject), help)
+        let subject = self.subject;
+        if let Some(tool) = self.recreated_by {
+            let message = format!("{problem}, so {tool} will delete {subject} and create it anew");
+            let help = "if that is not meant, turn `force` off in the Kustomization, and annotate only the objects \
+                        that need it with `kustomize.toolkit.fluxcd.io/force: enabled`";
+            return cx.report(at, message, help).severity(Severity::Warning);
+        }
+        let help = match self.prediction.delivery {
+            Delivery::OverOldHook(Tool::ArgoCd) => "add `BeforeHookCreation` to the hook's delete policy",
+            // Helm deletes no CRD, whatever its policy.
+            Delivery::OverOldHook(_) if !subject.is(Kind::CRD) => {
+                "add `before-hook-creation` to the hook's delete policy"
+            }
+            Delivery::Replaced if subject.is(JOB) => {
+                "add `Force=true` to its `argocd.argoproj.io/sync-options` annotation"
+            }
+            _ => help,
+        };
+        let report =
+            cx.report(at, format!("{problem}, so the API server will refuse to update {subject}"), help);
+        if self.prediction.delivery == Delivery::Replaced {
+            return report.related(
+                subject.at("metadata.name"),
+                "`Replace=true` removes all that the manifest leaves out",
+            );
+        }
+        report
     }
 
     /// The manifest's field for `pointer` into the new object, or the nearest that it has.
@@ -139,6 +210,14 @@ impl<'a> Update<'a> {
             node = inner;
         }
         node
+    }
+
+    /// The same for a `pointer` with the indexes of the manifest itself.
+    pub fn locate_as_written(&self, pointer: &str) -> Node<'a> {
+        self.located.update(|count| count + 1);
+        pointer.split('/').skip(1).map(unescape_key).fold(self.subject.root(), |node, key| {
+            node.find(&key).or_else(|| node.items().nth(key.parse().ok()?)).unwrap_or(node)
+        })
     }
 
     /// Visits `value`, which is a whole version of the object, and everything in it, beside `other`.

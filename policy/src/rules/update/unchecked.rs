@@ -21,7 +21,7 @@ metadata: {name: checkout, managedFields: [{manager: ci, operation: Apply}]}
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else {
-        if cx.previous.is_some() {
+        if cx.previous.is_some_and(|live| !Update::can_compare(subject, live)) {
             let message = "values are nested too deep to compare with the live object";
             cx.report(subject.at("metadata.name"), message, "try it with `kubectl apply --dry-run=server`");
         }

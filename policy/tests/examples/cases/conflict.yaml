@@ -11,6 +11,11 @@ conflict/overlapping-selectors:
   at: spec
   given: {spec.template.metadata.labels.component: api}
 
+conflict/replace-sync:
+  scenes: [rollout, autoscaler, argo-cd]
+  at: application.spec
+  given: {spec: {replicas: null}}
+
 conflict/self-heal-replicas:
   scenes: [rollout, autoscaler, argo-cd]
   at: rollout
@@ -40,6 +45,10 @@ conflict/shared-route:
         route:
           - {destination: {host: checkout-stable}, weight: 100}
           - {destination: {host: checkout-canary}, weight: 0}
+
+conflict/sync-drops-weights:
+  scenes: [rollout, services, traefik, argo-cd]
+  at: application.spec
 
 conflict/workload-ref-runs-pods:
   scenes: [rollout, deployment, workload-ref]

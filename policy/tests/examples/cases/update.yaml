@@ -1,3 +1,12 @@
+update/field-conflict:
+  scenes: [deployment, applied]
+  at: deployment
+  given:
+    live.spec.replicas: 7
+    live.metadata.managedFields:
+      - {manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:selector": {}}}}
+      - {manager: kube-controller-manager, operation: Update, fieldsV1: {"f:spec": {"f:replicas": {}}}}
+
 update/immutable-data:
   at: config
   given:
