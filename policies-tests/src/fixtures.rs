@@ -2,6 +2,7 @@
 //!
 //! `#~` ends each line at which the rule must report, and it may report nowhere else. A first line
 //! of `# args: --argo-version X` sets the version, and a sibling `.live.yaml` is the live state.
+//! They run with the opt-in rules on.
 
 use std::fmt::Write;
 use std::fs;

@@ -81,8 +81,10 @@ impl Validator for Native {
     }
 }
 
+/// With the opt-in rules on, since they have fixtures too.
 fn settings(given: &[Setting]) -> Vec<api::Setting> {
-    given.iter().cloned().map(|Setting { name, value }| api::Setting { name, value }).collect()
+    let all = given.iter().cloned().chain([Setting::new("enable", "pedantic")]);
+    all.map(|Setting { name, value }| api::Setting { name, value }).collect()
 }
 
 fn severity(level: native::Severity) -> Severity {

@@ -7,6 +7,7 @@
 pub mod admission;
 pub mod api;
 pub mod apply;
+pub mod catalog;
 pub mod json;
 pub mod model;
 pub mod progress;

@@ -2,6 +2,7 @@
 
 use crate::api::{InvalidInput, Setting};
 use crate::releases::ArgoVersion;
+use crate::rules::groups::Enabled;
 use crate::wording::closest;
 
 /// The settings of every function. A host may give them all to each.
@@ -10,6 +11,7 @@ const NAMES: &[&str] = &[
     "baseline",
     "canary-replicas",
     "canary-weight",
+    "enable",
     "enforce",
     "field-manager",
     "namespace",
@@ -33,6 +35,7 @@ pub(crate) struct Settings<'a> {
     pub field_manager: Option<&'a str>,
     /// Comma-separated ids of other policies' rules.
     pub other_rules: &'a str,
+    pub enabled: Enabled<'a>,
 }
 
 impl<'a> Settings<'a> {
@@ -44,6 +47,7 @@ impl<'a> Settings<'a> {
             source_path: get("source-path"),
             field_manager: get("field-manager"),
             other_rules: get("other-rules").unwrap_or_default(),
+            enabled: Enabled::parse(get("enable"))?,
         })
     }
 }

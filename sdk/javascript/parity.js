@@ -1,7 +1,7 @@
 // Answers the calls of the parity test through jco's typed bindings: a line in, a line out.
 
 import { text } from "node:stream/consumers";
-import { admission, drift, progress, traffic, validate } from "./generated/policy.js";
+import { admission, catalog, drift, progress, traffic, validate } from "./generated/policy.js";
 
 /** @type {Record<string, (args: any) => unknown>} */
 const functions = {
@@ -18,6 +18,7 @@ const functions = {
   "drift.diff": (a) => drift.diff(a.request),
   "admission.review": (a) => admission.review(a.request),
   "admission.decide": (a) => admission.decide(a.objects, a.findings, a.settings),
+  "catalog.groups": () => catalog.groups(),
 };
 
 /** @param {{name: string, arguments: unknown}} call */

@@ -5,6 +5,7 @@
 
 pub mod address_space;
 pub mod admission;
+pub mod catalog;
 pub mod drift;
 pub mod limits;
 pub mod progress;

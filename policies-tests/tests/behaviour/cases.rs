@@ -34,10 +34,15 @@ fn strings(list: &Value) -> impl Iterator<Item = &str> {
 #[test]
 fn check() {
     each_case("check", |case, expected| {
-        let false_alarms = in_case(case, &["check", "fixed.yaml"])?.problems();
+        let enable = expected["enable"].as_str().map(|group| format!("--enable={group}"));
+        let check = |file: &str| {
+            let args: Vec<_> = ["check", file].into_iter().chain(enable.as_deref()).collect();
+            in_case(case, &args)
+        };
+        let false_alarms = check("fixed.yaml")?.problems();
         require(false_alarms.is_empty(), false_alarms)?;
 
-        let problems = in_case(case, &["check", "faulty.yaml"])?.problems();
+        let problems = check("faulty.yaml")?.problems();
         let is_expected = |finding: &Value| {
             let name =
                 format!("{}/{}", finding["object"]["kind"], finding["object"]["name"]).replace('"', "");

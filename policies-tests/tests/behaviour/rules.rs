@@ -19,7 +19,7 @@ fn every_rule_has_a_fixture_and_every_fixture_a_rule() {
 #[test]
 fn every_fixture_gives_its_findings() {
     for fixture in fixtures::all() {
-        let mut command = rollguard(["check", "--format=json"]);
+        let mut command = rollguard(["check", "--format=json", "--enable=pedantic"]);
         command.arg(fixture.path.file_name().unwrap()).current_dir(fixture.path.parent().unwrap());
         command.args(fixture.argo_version.iter().map(|version| format!("--argo-version={version}")));
         command.args(fixture.live.iter().map(|live| format!("--live={}", live.display())));

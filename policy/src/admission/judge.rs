@@ -23,11 +23,9 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(request: &'a Request) -> Result<Self, InvalidInput> {
-        Ok(Self {
-            request,
-            settings: Settings::parse(&request.settings)?,
-            levels: Levels::of(&request.settings)?,
-        })
+        let (mut settings, levels) = (Settings::parse(&request.settings)?, Levels::of(&request.settings)?);
+        settings.enabled.add(levels.rules_named());
+        Ok(Self { request, settings, levels })
     }
 
     pub fn parse(&self, number: u32) -> Result<Document<'a>, InvalidInput> {

@@ -23,6 +23,12 @@ impl<'a> Levels<'a> {
         pairs.map(str::trim).map(level).collect::<Result<_, _>>().map(Self)
     }
 
+    /// The rules that are given a level by their exact id.
+    pub fn rules_named(&self) -> impl Iterator<Item = &'a str> {
+        let with_level = self.0.iter().filter(|(_, level)| level.is_some()).map(|(rules, _)| *rules);
+        with_level.filter(|rules| rules.contains('/') && !rules.ends_with('*'))
+    }
+
     /// `None` if the rule is off. `unlisted` has the severity of each fault that the finding sums up.
     pub fn apply(&self, finding: Finding, unlisted: &[Severity]) -> Option<Fault> {
         let names = |rules: &str| {

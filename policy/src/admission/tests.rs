@@ -57,3 +57,12 @@ fn the_last_severity_that_names_a_rule_counts() {
     assert!(mentions(verdict("rollout/*=off,rollout/set-weight-out-of-range=warning")));
     assert!(!verdict("istio/*=off").allowed);
 }
+
+#[test]
+fn a_level_for_its_exact_id_enables_an_opt_in_rule() {
+    let mentions =
+        |severity| update(None, rollout([20]), severity).warnings.concat().contains("no-deadline-abort");
+    assert!(mentions("progress/no-deadline-abort=warning"));
+    assert!(!["", "progress/*=warning", "progress/no-deadline-abort=off"].into_iter().any(mentions));
+    assert!(!update(None, rollout([20]), "progress/no-deadline-abort=error").allowed);
+}

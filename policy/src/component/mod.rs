@@ -1,6 +1,7 @@
 //! Binds the crate to the WIT world.
 
 mod admission;
+mod catalog;
 mod drift;
 mod json;
 mod progress;

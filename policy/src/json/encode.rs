@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::api::{InvalidInput, ObjectId, admission, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, admission, catalog, drift, progress, traffic, validate};
 
 pub trait Encode {
     fn encode(self) -> Value;
@@ -124,4 +124,6 @@ records! {
     drift::Comparison { object, status, manager, changes, ignored, caveats }
 
     admission::Verdict { allowed, denials, warnings, denying, others }
+
+    catalog::Group { name, summary, rules }
 }

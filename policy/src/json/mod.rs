@@ -5,7 +5,7 @@ mod encode;
 
 use serde_json::Value;
 
-use crate::api::{InvalidInput, admission, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, admission, catalog, drift, progress, traffic, validate};
 use crate::component::Component;
 use decode::Fields;
 use encode::Encode;
@@ -42,6 +42,7 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "drift.diff" => call!(drift::diff(request))?.encode(),
         "admission.review" => call!(admission::review(request))?.encode(),
         "admission.decide" => call!(admission::decide(objects, findings, settings))?.encode(),
+        "catalog.groups" => call!(catalog::groups()).encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })
 }
@@ -64,6 +65,7 @@ mod tests {
             ("progress", include_str!("../../../wit/progress.wit")),
             ("drift", include_str!("../../../wit/drift.wit")),
             ("admission", include_str!("../../../wit/admission.wit")),
+            ("catalog", include_str!("../../../wit/catalog.wit")),
         ];
         for (interface, wit) in interfaces {
             for (function, _) in wit.lines().filter_map(|line| line.trim().split_once(": func(")) {

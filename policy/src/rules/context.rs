@@ -71,12 +71,13 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Whether `rule` judges the subject's kind. If so, what is reported next is its finding.
+    /// Whether `rule` is on and judges the subject's kind. If so, what is reported next is its finding.
     #[inline(never)]
     pub(super) fn start(&mut self, rule: &'static Rule) -> bool {
         self.end_rule();
         self.running = Some(rule);
-        rule.subjects.is_empty() || rule.subjects.iter().any(|kind| kind.is(self.given.subject_kind()))
+        (rule.subjects.is_empty() || rule.subjects.iter().any(|kind| kind.is(self.given.subject_kind())))
+            && (rule.severity == Severity::Error || self.settings.enabled.allows(rule.id))
     }
 
     fn end_rule(&mut self) {

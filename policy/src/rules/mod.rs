@@ -1,5 +1,7 @@
 //! The rules, one to a file, in a folder for each family.
 
+pub(crate) mod groups;
+
 mod context;
 mod family;
 mod report;

@@ -1,6 +1,6 @@
 //! What a rule is.
 
-use super::Context;
+use super::{Context, groups};
 use crate::api::validate::{self, Severity};
 use crate::model::{Kind, Object};
 
@@ -26,12 +26,18 @@ pub(crate) struct Rule {
 impl Rule {
     pub fn describe(&self) -> validate::Rule {
         let (bad, good) = (self.bad.trim_matches('\n'), self.good.trim_matches('\n'));
+        let opt_in = groups::of(self.id).map_or_else(String::new, |group| {
+            format!(
+                "\n\nThis rule is opt-in. Turn it on with `--enable {}`, or alone with `--enable {}`.",
+                group.name, self.id
+            )
+        });
         validate::Rule {
             id: self.id.to_owned(),
             severity: self.severity,
             summary: self.summary.to_owned(),
             explanation: format!(
-                "{}\n\nBad:\n\n```yaml\n{bad}\n```\n\nGood:\n\n```yaml\n{good}\n```",
+                "{}{opt_in}\n\nBad:\n\n```yaml\n{bad}\n```\n\nGood:\n\n```yaml\n{good}\n```",
                 self.why
             ),
         }

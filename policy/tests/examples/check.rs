@@ -12,8 +12,9 @@ struct Entry<'a> {
 }
 
 pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> Result<Vec<Finding>, String> {
-    let setting = |value: &str| Setting { name: "argo-version".to_owned(), value: value.to_owned() };
-    let settings = Vec::from_iter(argo_version.map(setting));
+    let setting = |name: &str, value: &str| Setting { name: name.to_owned(), value: value.to_owned() };
+    let settings =
+        vec![setting("enable", "pedantic"), setting("argo-version", argo_version.unwrap_or_default())];
     let mut entries = Vec::new();
     for object in manifests {
         let references =

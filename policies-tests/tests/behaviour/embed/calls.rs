@@ -65,6 +65,7 @@ macro_rules! record {
 impl Recorder {
     fn rules(&mut self) {
         record!(self, "validate.rules", rules());
+        record!(self, "catalog.groups", groups());
     }
 
     fn misspelt_setting(&mut self) {

@@ -96,6 +96,8 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return withRequest(ctx, a.Request, policy.Review)
 	case "admission.decide":
 		return policy.Decide(ctx, a.Objects, a.Findings, a.Settings)
+	case "catalog.groups":
+		return policy.Groups(ctx)
 	default:
 		return nil, fmt.Errorf("no method for %s", c.Name)
 	}
