@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::api::{InvalidInput, Setting};
 use crate::releases::ArgoVersion;
+use crate::rules::groups::Enabled;
 use crate::wording::closest;
 
 /// The settings of every function. A host may give them all to each.
@@ -18,6 +19,7 @@ const NAMES: &[&str] = &[
     "baseline",
     "canary-replicas",
     "canary-weight",
+    "enable",
     "enforce",
     "field-manager",
     "namespace",
@@ -46,6 +48,7 @@ pub(crate) struct Settings<'a> {
     pub owners: Owners,
     pub renames: Vec<Rename>,
     pub base_containers: Option<BaseContainers>,
+    pub enabled: Enabled<'a>,
 }
 
 impl<'a> Settings<'a> {
@@ -60,6 +63,7 @@ impl<'a> Settings<'a> {
             owners: Owners::of(settings)?,
             renames: json_of(settings, "renames")?.unwrap_or_default(),
             base_containers: json_of(settings, "base-containers")?,
+            enabled: Enabled::parse(get("enable"))?,
         })
     }
 }

@@ -33,28 +33,30 @@ type Fields = BTreeMap<String, Box<RawValue>>;
 
 /// Checks the ResourceList in `text`. Its `functionConfig` outranks `config`.
 pub fn run(text: &str, mut config: Config) -> Result<Answer> {
-    let input = rollguard_manifests::parse("<stdin>", text.to_owned());
+    let mut input = rollguard_manifests::parse("<stdin>", text.to_owned());
     let unjudged = |list: &str, errors| Answer {
         list: list.to_owned(),
-        report: Report { diagnostics: Vec::new(), errors },
+        report: Report { errors, ..Report::default() },
     };
     if !input.errors.is_empty() {
         return Ok(unjudged("", input.errors));
     }
-    let Some(layout) = input.manifests.first().and_then(|item| item.layout()) else {
+    let items = std::mem::take(&mut input.manifests);
+    let Some(layout) = items.first().and_then(|item| item.layout()) else {
         ensure!(!text.trim().is_empty(), "standard input is empty, and should hold a ResourceList");
         return Ok(unjudged(text, Vec::new()));
     };
     let list = resource_list(&layout)?;
     let is_in_list = |item: &Manifest| item.layout().is_some_and(|other| other.offset == layout.offset);
     ensure!(
-        input.manifests.iter().all(|item| is_in_list(item)),
+        items.iter().all(|item| is_in_list(item)),
         "standard input holds more than one document"
     );
 
     let Settings { argo_version, namespace } = settings(&list).context("functionConfig")?;
     config.argo_version = argo_version.or(config.argo_version);
     config.namespace = namespace;
+    input.manifests = rollguard_manifests::as_built(&items);
     let report = Checker::new(&config)?.check(&input);
     let results = report.diagnostics.iter().map(result).collect();
     Ok(Answer { list: with_results(text, &layout, list, results)?, report })
@@ -102,7 +104,7 @@ fn with_results(text: &str, layout: &Layout, mut list: Fields, new: Vec<Value>) 
 }
 
 fn result(found: &Diagnostic) -> Value {
-    let (manifest, id) = (&found.place.manifest, &found.place.manifest.id);
+    let (manifest, id) = (&found.place.manifest, &found.place.manifest.written().id);
     let severity = if found.severity == Severity::Note { "info" } else { severity_name(found.severity) };
     let mut result = json!({
         "message": format!("{}: {}", found.rule, found.message),

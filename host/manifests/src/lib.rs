@@ -35,6 +35,7 @@ pub use manifest::{Definitions, Layout, Manifest, Manifests};
 pub use object_ref::ObjectRef;
 pub use options::{ChartValues, Options, Progress};
 pub use render::UNKNOWN;
+pub use render::kustomize::as_built;
 pub use skip::Skip;
 pub use source::{Position, SourceFile};
 pub use survey::Survey;

@@ -22,6 +22,8 @@ pub struct Options {
     pub generators: BTreeMap<String, Vec<Value>>,
     /// What may be read although it is outside the repository, because the user named it.
     pub trusted: Vec<PathBuf>,
+    /// The folder of `rollguard.toml`. Outside the repository it is the user's own, and so is what it names.
+    pub config_folder: Option<PathBuf>,
     /// Whether Helm and kustomize may download.
     pub fetch: bool,
     /// The namespace of a chart that nothing deploys.
@@ -53,15 +55,17 @@ impl Options {
         let charts = self.charts.iter_mut().flat_map(|chart| chart.folder.iter_mut().chain(&mut chart.files));
         let excluded = self.exclude.iter_mut().map(|(folder, _)| folder);
         let mut kept = Vec::new();
+        let is_inside = |path: &Path| path.canonicalize().ok().zip(from.canonicalize().ok()).is_some_and(|(path, top)| path.starts_with(top));
         for path in charts.chain(excluded).chain(self.sources.values_mut()) {
             match path.strip_prefix(from).map(|rest| to.join(rest)) {
                 Ok(copy) if copy.exists() => *path = copy,
                 // Git does not track it, so it is the same in both.
-                Ok(_) => kept.push(path.clone()),
-                Err(_) => {}
+                Ok(_) if is_inside(path) => kept.push(path.clone()),
+                _ => {}
             }
         }
         self.trusted.extend(kept);
+        self.config_folder = self.config_folder.filter(|folder| !folder.starts_with(from));
         self
     }
 }

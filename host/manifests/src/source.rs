@@ -149,9 +149,13 @@ impl SourceFile {
 impl Position<'_> {
     /// A file, line and column that an editor can open, which rendered text has not.
     pub fn on_disk(&self) -> (String, usize, usize) {
-        let SourceFile { name, path, stored_as, .. } = self.file;
-        let is_rendered = stored_as.is_none() && !path.as_os_str().is_empty();
-        if is_rendered { (display_name(path), 1, 1) } else { (name.clone(), self.line, self.column) }
+        let SourceFile { name, path, .. } = self.file;
+        if self.is_rendered() { (display_name(path), 1, 1) } else { (name.clone(), self.line, self.column) }
+    }
+
+    #[doc(hidden)]
+    pub fn is_rendered(&self) -> bool {
+        self.file.job.is_some()
     }
 }
 

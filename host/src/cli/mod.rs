@@ -3,6 +3,7 @@
 pub mod options;
 pub mod output;
 
+mod bar;
 mod check;
 mod component;
 mod diff;

@@ -3,13 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::SignedDuration;
 use rollguard::check::Config;
 use rollguard::manifests::{self, Input};
 use rollguard_engine::Live;
-use rollguard_manifests::Manifests;
+use rollguard_engine::check::nothing_judged;
+use rollguard_engine::config::ReadingFlags;
+use rollguard_engine::report::skip_in_words;
+use rollguard_manifests::{Manifests, read_with};
 
+use super::bar::with_bar;
 use super::{Outcome, output};
 
 /// The manifests to work on.
@@ -22,24 +26,55 @@ pub struct InputArgs {
     /// The namespace of objects that name none
     #[arg(short, long)]
     pub namespace: Option<String>,
+
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+}
+
+/// How to read a repository.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Repository")]
+pub struct ReadingArgs {
+    /// Leave out a path, or a pattern as in .gitignore
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+
+    /// A values file for the charts that nothing in the input deploys
+    #[arg(long, value_name = "FILE")]
+    values: Vec<PathBuf>,
+
+    /// A value for those charts, as for `helm --set`
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// Let Helm and kustomize download charts and bases, with your credentials
+    #[arg(long)]
+    fetch: bool,
+}
+
+impl ReadingArgs {
+    /// Lays these flags over `config`.
+    pub fn add_to(&self, config: &mut Config) -> Result<()> {
+        for path in &self.values {
+            ensure!(path.is_file(), "`--values`: there is no file {}", path.display());
+        }
+        let Self { exclude, values, set, fetch } = self;
+        config.flags = ReadingFlags { exclude: exclude.clone(), values: values.clone(), set: set.clone(), fetch: *fetch };
+        Ok(())
+    }
 }
 
 impl InputArgs {
-    /// Reads the manifests and reports each file that is broken, which the outcome reflects.
-    pub fn read(&self) -> (Manifests, Outcome) {
-        self.read_or(Outcome::Clean)
-    }
-
-    /// As [`read`](Self::read). The outcome is at least `if_unchecked` when a part was skipped or
-    /// there was nothing to read.
-    pub fn read_or(&self, if_unchecked: Outcome) -> (Manifests, Outcome) {
-        let mut input = manifests::read(&self.paths);
-        if input.manifests.is_empty() && input.errors.is_empty() && input.notes.is_empty() {
-            input.notes.push("the input holds no Kubernetes object".to_owned());
+    /// Reads the manifests as they are deployed. It reports each file that is broken, which the outcome reflects.
+    pub fn read(&self) -> Result<(Manifests, Outcome)> {
+        let mut config = Config::load(None)?;
+        config.namespace.clone_from(&self.namespace);
+        self.reading.add_to(&mut config)?;
+        let mut input = with_bar(&config, |options| read_with(&self.paths, options));
+        if input.manifests.is_empty() && input.errors.is_empty() {
+            input.errors.extend(nothing_judged(&input.skipped));
         }
-        let least = if input.notes.is_empty() { Outcome::Clean } else { if_unchecked };
-        let (manifests, outcome) = reported(input);
-        (manifests, outcome.max(least))
+        Ok(reported(input))
     }
 
     /// `--namespace`, or else the namespace of the kubeconfig context when a cluster is in use.
@@ -94,6 +129,10 @@ pub struct PolicyArgs {
     #[arg(long)]
     require_references: bool,
 
+    /// Also run opt-in rules: the group `pedantic`, a rule's id or `family/*`
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    enable: Vec<String>,
+
     /// A policy component of your own, to run beside the built-in one
     #[arg(long = "policy", value_name = "FILE")]
     policies: Vec<PathBuf>,
@@ -105,6 +144,7 @@ impl PolicyArgs {
         let mut config = Config::load(self.config.as_deref())?;
         config.argo_version = self.argo_version.clone().or(config.argo_version);
         config.require_references |= self.require_references;
+        config.enable.extend_from_slice(&self.enable);
         config.more_policies.clone_from(&self.policies);
         Ok(config)
     }
@@ -122,11 +162,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
 /// Reads saved live state. Part of it would mislead, so a broken file is an error.
 pub fn read_live(paths: &[PathBuf]) -> Result<Manifests> {
     let (manifests, outcome) = reported(manifests::read(paths));
-    anyhow::ensure!(outcome == Outcome::Clean, "the live state could not be read");
+    ensure!(outcome == Outcome::Clean, "the live state could not be read");
     Ok(manifests)
 }
 
 fn reported(input: Input) -> (Manifests, Outcome) {
-    input.notes.iter().for_each(|note| output::note(note));
+    input.skipped.iter().for_each(|skip| output::note(&skip_in_words(skip)));
     (input.manifests, output::failures(&input.errors))
 }

@@ -12,6 +12,7 @@ struct Entry<'a> {
 }
 
 pub fn all(manifests: &[Value], live: &[Value], settings: &[Setting]) -> Result<Vec<Finding>, String> {
+    let settings = &[settings, &[Setting { name: "enable".to_owned(), value: "pedantic".to_owned() }]].concat();
     let mut entries = Vec::new();
     for object in manifests {
         let references =

@@ -10,7 +10,7 @@ use rollguard_runtime::validate::{Request, Rule};
 use rollguard_runtime::{Limits, Policy, Setting};
 
 use super::validator::{Judge, UserPolicy};
-use super::{Diagnostic, Validator};
+use super::{Diagnostic, Validator, provenance};
 use crate::blame::blame;
 use crate::config::{Config, Overrides};
 use crate::resolver::Entry;
@@ -57,6 +57,13 @@ impl Checker {
             settings.push(Setting::new("other-rules", ids(rules_of(checker.judges().skip(1))?).join(",")));
         }
         let overrides = Arc::new(Overrides::new(config, || checker.rules().map(ids))?);
+        // A config that gives an opt-in rule a severity asks for that rule.
+        if config.rules_with_severity().next().is_some() {
+            let own = ids(rules_of(checker.judges().take(1))?);
+            let named = config.rules_with_severity().filter(|rule| own.contains(rule)).chain(&config.enable);
+            settings.retain(|setting| setting.name != "enable");
+            settings.push(Setting::new("enable", named.cloned().collect::<Vec<_>>().join(",")));
+        }
         Ok(Self { settings: settings.into(), overrides, ..checker })
     }
 
@@ -85,8 +92,9 @@ impl Checker {
     #[doc(hidden)]
     pub fn entry(&self, manifest: Arc<Manifest>) -> Result<Entry> {
         let mut references = Vec::new();
+        let with_renames = provenance::renames(&manifest).map(|renames| [&self.settings[..], &[renames]].concat());
         for judge in self.judges() {
-            let answer = judge.validator.references(&manifest.json, &self.settings);
+            let answer = judge.validator.references(&manifest.json, with_renames.as_deref().unwrap_or(&self.settings));
             references.extend(answer.map_err(|error| judge.owning(blame(error, &manifest, &[])))?);
         }
         Ok(Entry::new(manifest, references))
@@ -134,13 +142,11 @@ impl Checker {
         previous: Option<&Manifest>,
         related: &[Arc<Manifest>],
     ) -> Result<Vec<Diagnostic>> {
-        let path = subject.file().map(|file| file.path.to_string_lossy()).filter(|path| !path.is_empty());
-        let source_path = path.map(|path| Setting::new("source-path", path.replace('\\', "/")));
         let request = Request {
             subject: subject.json.clone(),
             previous: previous.map(|previous| previous.json.clone()),
             related: related.iter().map(|manifest| manifest.json.clone()).collect(),
-            settings: self.settings.iter().cloned().chain(source_path).collect(),
+            settings: self.settings.iter().cloned().chain(provenance::settings(subject, related)).collect(),
         };
         let object = |number: u32| number.checked_sub(1).map_or(Some(subject), |n| related.get(n as usize));
         let mut diagnostics = Vec::new();
@@ -148,7 +154,8 @@ impl Checker {
             let findings = judge.validator.check(&request);
             for finding in findings.map_err(|error| judge.owning(blame(error, subject, related)))? {
                 let complaint = || format!("{} reported on an object that it was not given", judge.name());
-                diagnostics.push(Diagnostic::new(finding, object).with_context(complaint)?);
+                let found = Diagnostic::new(finding, object).with_context(complaint)?;
+                diagnostics.push(Diagnostic { is_built_in: judge.path.is_none(), ..found });
             }
         }
         Ok(diagnostics)

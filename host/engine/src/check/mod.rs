@@ -2,10 +2,12 @@
 
 mod checker;
 mod diagnostic;
+mod placeholders;
+pub(crate) mod provenance;
 mod run;
 mod validator;
 
 pub use checker::Checker;
 pub use diagnostic::{Diagnostic, Place};
-pub use run::Report;
+pub use run::{Report, nothing_judged};
 pub use validator::Validator;

@@ -3,24 +3,60 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use rayon::iter::Either;
 use rayon::prelude::*;
-use rollguard_manifests::{Input, Manifests, ObjectRef};
-use rollguard_runtime::validate::Target;
+use rollguard_manifests::{Input, Manifest, Manifests, ObjectRef, Skip};
+use rollguard_runtime::validate::{Severity, Target};
 
-use super::{Checker, Diagnostic};
+use super::provenance::Followed;
+use super::{Checker, Diagnostic, placeholders};
 use crate::Live;
 use crate::live::Before;
 use crate::resolver::{Entry, Options, Resolver};
 
 /// What a check found.
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Report {
     /// In order of file and line, each once.
     pub diagnostics: Vec<Diagnostic>,
     /// Why objects could not be judged. What could not be read is in [`Input::errors`].
     pub errors: Vec<anyhow::Error>,
+    /// Each Rollout and Canary that was judged, once for each place that it is deployed.
+    pub releases: Vec<Arc<Manifest>>,
+    /// What of an object could not be judged. What was not read is in [`Input::skipped`].
+    pub skipped: Vec<Skip>,
+    /// How many objects were judged.
+    pub objects: usize,
+}
+
+impl Report {
+    /// Whether a finding is at least this severe. What was skipped counts as a note.
+    #[doc(hidden)]
+    pub fn fails_at(&self, least: Severity) -> bool {
+        let has_skips = self.skipped.iter().any(|skip| !skip.is_excluded());
+        self.diagnostics.iter().any(|found| found.severity >= least) || least == Severity::Note && has_skips
+    }
+
+    /// Adds what could not be read. A run that judged nothing has failed, unless the user excluded it all.
+    #[doc(hidden)]
+    pub fn cover(&mut self, mut errors: Vec<anyhow::Error>, mut skipped: Vec<Skip>) {
+        errors.append(&mut self.errors);
+        skipped.append(&mut self.skipped);
+        if self.objects == 0 && errors.is_empty() {
+            errors.extend(nothing_judged(&skipped));
+        }
+        (self.errors, self.skipped) = (errors, skipped);
+    }
+}
+
+/// The error of a run that has no object, unless the user excluded them all.
+pub fn nothing_judged(skipped: &[Skip]) -> Option<anyhow::Error> {
+    match skipped.iter().find(|skip| !skip.is_excluded()) {
+        Some(Skip { path, reason, .. }) => Some(anyhow!("nothing was judged: {path}: {reason}")),
+        None => skipped.is_empty().then(|| anyhow!("the input holds no Kubernetes object")),
+    }
 }
 
 impl Checker {
@@ -70,24 +106,43 @@ impl Checker {
         mut errors: Vec<anyhow::Error>,
         judged: &(dyn Fn() + Sync),
     ) -> Report {
+        let followed = Followed::among(&resolver);
         let judge = |number| {
-            let (previous, definition) = before.of(number);
+            let (subject, (previous, definition)) = (resolver.manifest(number), before.of(number));
             let mut related = resolver.related(number);
+            followed.set_owners(&resolver, subject, &mut related);
             related.extend(definition.cloned());
-            self.judge(resolver.manifest(number), previous, &related)
+            self.judge(subject, previous, &related)
         };
         let results: Vec<_> =
             (0..resolver.inputs()).into_par_iter().map(judge).inspect(|_| judged()).collect();
-        let mut diagnostics = Vec::new();
-        for result in results {
-            match result {
-                Ok(found) => diagnostics.extend(found),
-                Err(error) => errors.push(error),
+        let (mut report, mut in_releases) = (Report::default(), None);
+        for (number, result) in results.into_iter().enumerate() {
+            let subject = resolver.manifest(number);
+            let Ok(mut found) = result.map_err(|error| errors.push(error)) else { continue };
+            if !subject.is_release() && found.iter().any(is_only_for_releases) {
+                let in_releases = in_releases.get_or_insert_with(|| objects_in_releases(&resolver));
+                found.retain(|found| !is_only_for_releases(found) || in_releases.contains(&Arc::as_ptr(subject)));
             }
+            report.diagnostics.extend(found);
+            report.releases.extend(subject.is_release().then(|| subject.clone()));
+            report.objects += 1;
         }
         resolver.discard();
-        Report { diagnostics: in_reading_order(diagnostics), errors }
+        let mut diagnostics = in_reading_order(report.diagnostics);
+        Report { skipped: placeholders::set_aside(&mut diagnostics), diagnostics, errors, ..report }
     }
+}
+
+/// Nobody acts on a note about an object that is in no release.
+fn is_only_for_releases(found: &Diagnostic) -> bool {
+    found.severity == Severity::Note && found.is_built_in && !found.rule.starts_with("update/")
+}
+
+fn objects_in_releases(resolver: &Resolver) -> HashSet<*const Manifest> {
+    let releases = (0..resolver.inputs()).into_par_iter().filter(|number| resolver.manifest(*number).is_release());
+    let related: Manifests = releases.flat_map_iter(|number| resolver.related(number)).collect();
+    related.iter().map(Arc::as_ptr).collect()
 }
 
 fn entries_of(checker: &Checker, manifests: &Manifests) -> (Vec<Entry>, Vec<anyhow::Error>) {

@@ -1,7 +1,9 @@
 //! `rollguard.toml`.
 
 mod overrides;
+mod reading;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +16,7 @@ use toml::Spanned;
 
 pub(crate) use overrides::Overrides;
 pub use overrides::unknown_rule;
+pub use reading::ReadingFlags;
 
 const FILE_NAME: &str = "rollguard.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -30,8 +33,14 @@ pub struct Config {
     /// Whether a reference to an object that was not given is an error.
     pub require_references: bool,
     policies: Vec<PathBuf>,
-    severity: std::collections::BTreeMap<Spanned<String>, Level>,
+    severity: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<Ignore>>,
+    /// The opt-in rules to run: a group such as `pedantic`, a rule's id or `family/*`.
+    pub enable: Vec<String>,
+    exclude: Vec<String>,
+    chart: Vec<reading::Chart>,
+    sources: BTreeMap<String, PathBuf>,
+    generators: BTreeMap<String, Vec<serde_json::Value>>,
 
     /// The namespace of objects that name none.
     #[serde(skip)]
@@ -42,6 +51,9 @@ pub struct Config {
     /// Policy components to run beside those that the file names.
     #[serde(skip)]
     pub more_policies: Vec<PathBuf>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub flags: ReadingFlags,
 
     #[serde(skip)]
     source: SourceFile,
@@ -108,6 +120,9 @@ impl Config {
             anyhow!("{}: {}", source.position(error.span().unwrap_or_default()), error.message())
         })?;
         let config = Self { source, folder: normalise(&here.join(path).join("..")), ..config };
+        if let Some(chart) = config.chart.iter().find(|chart| !config.folder.join(chart.path.get_ref()).join("Chart.yaml").is_file()) {
+            return Err(config.error(chart.path.span(), "this folder has no Chart.yaml"));
+        }
         match &config.version {
             Some(version) if *version.get_ref() != FORMAT_VERSION => {
                 Err(config
@@ -121,12 +136,18 @@ impl Config {
         self.policies.iter().map(|path| self.folder.join(path)).chain(self.more_policies.iter().cloned())
     }
 
+    /// The ids and families that `[severity]` gives a level other than `off`.
+    pub(crate) fn rules_with_severity(&self) -> impl Iterator<Item = &String> {
+        self.severity.iter().filter(|(_, level)| !matches!(level, Level::Off)).map(|(rule, _)| rule.get_ref())
+    }
+
     /// What the policies are told.
     pub(crate) fn settings(&self) -> Vec<Setting> {
         settings([
             ("namespace", self.namespace.as_deref()),
             ("field-manager", self.field_manager.as_deref()),
             ("argo-version", self.argo_version.as_deref()),
+            ("enable", Some(self.enable.join(",").as_str()).filter(|list| !list.is_empty())),
         ])
     }
 

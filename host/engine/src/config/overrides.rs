@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use rollguard_manifests::normalise;
+use rollguard_manifests::{SourceFile, normalise};
 use rollguard_runtime::Setting;
 use rollguard_runtime::validate::Severity;
 use toml::Spanned;
@@ -83,11 +83,15 @@ impl Overrides {
     }
 
     fn is_ignored(&self, diagnostic: &Diagnostic) -> bool {
-        let is_among = |paths: &GlobSet| {
-            let Some(file) = diagnostic.place.manifest.file() else { return false };
+        let has = |paths: &GlobSet, file: &SourceFile| {
             let path = normalise(&self.current_folder.join(&file.path));
             let Ok(path) = path.strip_prefix(&self.config_folder) else { return false };
             path.ancestors().any(|path| !path.as_os_str().is_empty() && paths.is_match(path))
+        };
+        // A rendered object is in its chart or overlay, and in the file that the finding points at.
+        let is_among = |paths: &GlobSet| {
+            let place = &diagnostic.place;
+            place.manifest.file().is_some_and(|file| has(paths, file)) || place.position().is_some_and(|position| has(paths, position.file))
         };
         self.ignores.iter().any(|Exemption { rules, paths }| {
             (rules.is_empty() || rules.contains(&diagnostic.rule)) && (paths.is_empty() || is_among(paths))

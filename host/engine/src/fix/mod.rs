@@ -6,7 +6,7 @@
 mod meaning;
 mod splice;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub fn is_possible(diagnostic: &Diagnostic) -> bool {
 }
 
 fn file_to_edit(diagnostic: &Diagnostic) -> Option<&Arc<SourceFile>> {
-    let mut files = diagnostic.fix.iter().map(|(manifest, _)| manifest.file());
+    let mut files = diagnostic.fix.iter().map(|(manifest, _)| manifest.layout().map(|layout| layout.file));
     let first = files.next()??;
     (first.stored_as.is_some() && files.all(|file| file.is_some_and(|file| Arc::ptr_eq(file, first))))
         .then_some(first)
@@ -68,21 +68,29 @@ impl Repairs {
     /// Makes what repairs it can and updates `manifests` to match. False if there were none.
     fn apply(&mut self, diagnostics: &[Diagnostic], manifests: &mut Manifests) -> bool {
         let mut by_file = HashMap::<_, Vec<_>>::new();
-        for diagnostic in diagnostics {
-            if let Some(file) = file_to_edit(diagnostic) {
+        // Several deployers may apply one file.
+        let mut seen = HashSet::new();
+        for diagnostic @ Diagnostic { rule, message, place, .. } in diagnostics {
+            if let Some(file) = file_to_edit(diagnostic)
+                && seen.insert((Arc::as_ptr(place.manifest.written()), rule, message, &place.path))
+            {
                 by_file.entry(Arc::as_ptr(file)).or_default().push(diagnostic);
             }
         }
         let before = self.count;
-        let file_of = |manifest: &Arc<Manifest>| manifest.file().map(Arc::as_ptr);
-        let mut updated = Vec::with_capacity(manifests.len());
-        for objects in manifests.chunk_by(|a, b| file_of(a) == file_of(b)) {
-            let fixes = file_of(&objects[0]).and_then(|file| by_file.get(&file));
-            updated.extend(
-                fixes.and_then(|fixes| self.repair(objects, fixes)).unwrap_or_else(|| objects.to_vec()),
-            );
+        let home = |manifest: &Arc<Manifest>| (manifest.file().map(Arc::as_ptr), manifest.target().map(Arc::as_ptr));
+        let mut edited = HashMap::new();
+        for objects in manifests.chunk_by(|a, b| home(a) == home(b)) {
+            if let Some(fixes) = home(&objects[0]).0.and_then(|file| by_file.remove(&file)) {
+                let written: Manifests = objects.iter().map(|object| object.written().clone()).collect();
+                let repaired = self.repair(&written, &fixes).unwrap_or_default();
+                edited.extend(written.iter().map(Arc::as_ptr).zip(repaired));
+            }
         }
-        *manifests = updated;
+        let latest = |manifest: &Arc<Manifest>| {
+            edited.get(&Arc::as_ptr(manifest.written())).map_or_else(|| manifest.clone(), |new| manifest.replaced_by(new))
+        };
+        *manifests = manifests.iter().map(latest).collect();
         self.count > before
     }
 
@@ -94,7 +102,9 @@ impl Repairs {
         let mut batches = vec![fixes];
         while let Some(batch) = batches.pop() {
             let trial = [&accepted, batch].concat();
-            let edits: Vec<_> = trial.iter().flat_map(|diagnostic| &diagnostic.fix).collect();
+            let edits = trial.iter().flat_map(|diagnostic| &diagnostic.fix);
+            let edits: Vec<_> = edits.map(|(manifest, edit)| (manifest.written().clone(), edit.clone())).collect();
+            let edits: Vec<_> = edits.iter().collect();
             let edited = splice::edited_text(file, &edits).map(|text| reread(file, text).manifests);
             match edited.filter(|edited| meaning::is_as_intended(objects, &edits, edited)) {
                 Some(edited) => (accepted, repaired) = (trial, Some(edited)),

@@ -1,11 +1,12 @@
 //! `--format json`.
 
-use rollguard_manifests::ObjectRef;
+use rollguard_manifests::{Manifest, ObjectRef, Skip};
 use rollguard_runtime::ObjectId;
 use serde::Serialize;
 
 use super::severity_name;
-use crate::check::{Diagnostic, Place};
+use super::words::rendered;
+use crate::check::{Diagnostic, Place, Report};
 
 /// An object, as every command's JSON names one.
 #[derive(Serialize)]
@@ -47,8 +48,37 @@ impl<'a> From<&'a ObjectRef> for JsonObject<'a> {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Findings<'a> {
     findings: Vec<JsonFinding<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct JsonReport<'a, Release> {
+    #[serde(flatten)]
+    findings: Findings<'a>,
+    releases: Vec<Release>,
+    skipped: Vec<JsonSkip<'a>>,
+    errors: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct JsonRelease<'a> {
+    object: JsonObject<'a>,
+    by: Option<JsonObject<'a>>,
+}
+
+impl<'a> JsonRelease<'a> {
+    pub fn new(manifest: &'a Manifest, default_namespace: Option<&'a str>) -> Self {
+        let by = manifest.deployer().map(|deployer| JsonObject::from(&deployer.id));
+        Self { object: JsonObject::from(&manifest.id).or_in(default_namespace), by }
+    }
+}
+
+#[derive(Serialize)]
+struct JsonSkip<'a> {
+    path: &'a str,
+    reason: &'a str,
+    help: &'a str,
 }
 
 #[derive(Serialize)]
@@ -65,24 +95,47 @@ struct JsonFinding<'a> {
 
 #[derive(Serialize)]
 struct JsonPlace<'a> {
-    object: JsonObject<'a>,
+    #[serde(flatten)]
+    object: JsonRelease<'a>,
     path: &'a str,
     label: &'a str,
-    file: Option<&'a str>,
+    file: Option<String>,
     line: Option<usize>,
     column: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rendered: Option<String>,
 }
 
-pub fn json<'a>(diagnostics: &'a [Diagnostic], default_namespace: Option<&'a str>) -> impl Serialize {
+pub fn json<'a>(report: &'a Report, default_namespace: Option<&'a str>) -> impl Serialize {
+    let releases = report.releases.iter().map(|release| JsonRelease::new(release, default_namespace));
+    with_releases(report, releases.collect(), default_namespace)
+}
+
+pub(super) fn with_releases<'a, Release>(report: &'a Report, releases: Vec<Release>, default_namespace: Option<&'a str>) -> JsonReport<'a, Release> {
+    JsonReport {
+        findings: listed(&report.diagnostics, default_namespace),
+        releases,
+        skipped: report.skipped.iter().map(|Skip { path, reason, help, .. }| JsonSkip { path, reason, help }).collect(),
+        errors: report.errors.iter().map(|error| format!("{error:#}")).collect(),
+    }
+}
+
+/// The field `findings` alone.
+pub fn findings(diagnostics: &[Diagnostic]) -> impl Serialize {
+    listed(diagnostics, None)
+}
+
+fn listed<'a>(diagnostics: &'a [Diagnostic], default_namespace: Option<&'a str>) -> Findings<'a> {
     let place = |place: &'a Place| {
-        let position = place.position();
+        let position = place.position().map(|position| position.on_disk());
         JsonPlace {
-            object: JsonObject::from(&place.manifest.id).or_in(default_namespace),
+            object: JsonRelease::new(&place.manifest, default_namespace),
             path: &place.path,
             label: &place.label,
-            file: position.as_ref().map(|position| position.file.name.as_str()),
-            line: position.as_ref().map(|position| position.line),
-            column: position.map(|position| position.column),
+            line: position.as_ref().map(|(_, line, _)| *line),
+            column: position.as_ref().map(|(.., column)| *column),
+            file: position.map(|(file, ..)| file),
+            rendered: place.manifest.target().and_then(|_| rendered(place)),
         }
     };
     let finding = |diagnostic: &'a Diagnostic| JsonFinding {
@@ -94,5 +147,5 @@ pub fn json<'a>(diagnostics: &'a [Diagnostic], default_namespace: Option<&'a str
         related: diagnostic.related.iter().map(place).collect(),
         fixable: !diagnostic.fix.is_empty(),
     };
-    Report { findings: diagnostics.iter().map(finding).collect() }
+    Findings { findings: diagnostics.iter().map(finding).collect() }
 }

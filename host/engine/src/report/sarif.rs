@@ -5,12 +5,17 @@ use std::fmt::Write;
 use rollguard_runtime::validate::Rule;
 use serde_json::{Value, json};
 
-use super::pipelines::{fingerprints, headline};
-use super::severity_name;
-use crate::check::{Diagnostic, Place};
+use super::pipelines::fingerprints;
+use super::words::headline;
+use super::{severity_name, skip_in_words};
+use crate::check::{Diagnostic, Place, Report};
 
-pub fn sarif(diagnostics: &[Diagnostic], rules: &[Rule]) -> Value {
-    let results: Vec<_> = diagnostics.iter().zip(fingerprints(diagnostics)).map(result).collect();
+pub fn sarif(report: &Report, rules: &[Rule]) -> Value {
+    let results: Vec<_> = report.diagnostics.iter().zip(fingerprints(&report.diagnostics)).map(result).collect();
+    let errors = report.errors.iter().map(|error| ("error", format!("{error:#}")));
+    let notices = errors.chain(report.skipped.iter().map(|skip| ("note", skip_in_words(skip))));
+    let notices: Vec<_> = notices.map(|(level, text)| json!({"level": level, "message": message(&text)})).collect();
+    let invocation = json!({"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": notices});
     let driver = json!({
         "name": "rollguard",
         "version": env!("CARGO_PKG_VERSION"),
@@ -19,7 +24,7 @@ pub fn sarif(diagnostics: &[Diagnostic], rules: &[Rule]) -> Value {
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+        "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "columnKind": "unicodeCodePoints", "results": results}],
     })
 }
 

@@ -82,7 +82,7 @@ impl<'a> Lookup<'a> {
         let scopes = &self.resolver.scopes;
         let candidates = self.rings(from, question).find_map(|ring| {
             let last_first = ring.iter().rev().take(self.resolver.options.most_candidates);
-            let candidates = last_first.copied().filter(move |number| self.answers(*number, question));
+            let candidates = last_first.copied().filter(move |number| self.answers(from, *number, question));
             candidates.clone().next().map(|_| candidates)
         })?;
         let depth = candidates.clone().map(|candidate| scopes.depth(candidate)).min()?;
@@ -105,7 +105,7 @@ impl<'a> Lookup<'a> {
         let questions = std::iter::once(asked).chain(unclaimed.map(|topic| Question { topic, ..asked }));
         let candidates = questions.flat_map(|question| {
             let listed = self.rings(from, question).flatten().copied().take(most_candidates);
-            listed.filter(move |number| self.answers(*number, question))
+            listed.filter(move |number| self.answers(from, *number, question))
         });
         let (mut found, mut seen) = (Vec::new(), Names::default());
         let itself = self.naming(from);
@@ -154,8 +154,9 @@ impl<'a> Lookup<'a> {
         stand_in.into_iter().chain(filed).filter(|ring| !ring.is_empty())
     }
 
-    fn answers(self, number: usize, question: Question) -> bool {
+    fn answers(self, from: usize, number: usize, question: Question) -> bool {
         self.stand_in.replaces != Some(number)
+            && self.resolver.borders.are_open(from, number, question.topic)
             && question.is_answered_by(self.entry(number), self.resolver.default_namespace.as_deref())
     }
 

@@ -1,6 +1,7 @@
 //! What is near what.
 //!
-//! Objects are read in order of path, so a file or a folder is a range of their numbers.
+//! Objects are read in order of path, so a file or a folder is a range of their numbers. What a
+//! deployer applies counts as one file, in a folder named after the deployer's own.
 
 use std::ops::Range;
 use std::path::{Component, Path};
@@ -27,9 +28,8 @@ impl Scopes {
         // The scopes around the last object, outermost first, and the path that they spell.
         let (mut open, mut open_path) = (vec![0], Path::new(""));
         for (number, manifest) in manifests.iter().enumerate() {
-            let file = manifest.file();
-            if number == 0 || file.map(Arc::as_ptr) != manifests[number - 1].file().map(Arc::as_ptr) {
-                let path = manifest.full_path();
+            let path = manifest.scope();
+            if path.as_os_str() != open_path.as_os_str() {
                 let is_shared = |(a, b): &(Component, Component)| a == b;
                 open.truncate(
                     1 + path.components().zip(open_path.components()).take_while(is_shared).count(),

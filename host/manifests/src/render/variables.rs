@@ -29,7 +29,7 @@ impl Variables {
             unknown.borrow_mut().extend(self.is_partial.then(|| name.to_owned()));
             if self.is_partial { UNKNOWN } else { "" }.to_owned()
         };
-        let fill = |span| match &built[span] {
+        let fill = |span: std::ops::Range<usize>| match &built[span] {
             document if document.lines().any(|line| line.trim() == OPT_OUT) => Ok(document.to_owned()),
             document => substitute(document, &value, &unset),
         };

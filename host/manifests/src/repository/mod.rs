@@ -51,6 +51,9 @@ impl Repository {
                 folders.push(root_of(&path, &here));
             }
         }
+        if options.config_folder.as_ref().is_some_and(|config| !folders.iter().any(|root| config.starts_with(root))) {
+            folders.extend(options.sources.values().chain(options.charts.iter().flat_map(|chart| &chart.files)).cloned());
+        }
         // A named folder is the user's own choice, wherever a link puts it.
         let linked = paths.iter().map(|path| normalise(&here.join(path))).filter(|path| path.is_symlink());
         folders.extend(linked.chain(options.trusted.iter().cloned()));

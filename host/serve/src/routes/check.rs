@@ -59,7 +59,7 @@ pub(super) fn as_json(verdict: &Verdict) -> impl Serialize {
         denials: &verdict.decision.denials,
         warnings: &verdict.decision.warnings,
         error: verdict.failure.as_ref().map(ToString::to_string),
-        findings: report::json(&verdict.decision.diagnostics, None),
+        findings: report::findings(&verdict.decision.diagnostics),
     }
 }
 

@@ -56,7 +56,7 @@ impl Command {
         let mut config = Config::default();
         config.namespace = args.input.default_namespace(Some(&live));
         config.field_manager = args.field_manager;
-        let (manifests, reading) = args.input.read();
+        let (manifests, reading) = args.input.read()?;
         let (compared, comparing) =
             output::answered(compare(&Policy::new()?, &manifests, &mut live, &config)?);
         output::live_notes(Some(&live));

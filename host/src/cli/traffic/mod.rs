@@ -56,7 +56,7 @@ impl Wanted<'_> {
         let namespace = self.input.default_namespace(live.as_ref());
         let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
         let settings = &settings([("namespace", namespace), (name, value.as_deref())]);
-        let (manifests, reading) = self.input.read();
+        let (manifests, reading) = self.input.read()?;
 
         let subjects = Subjects {
             policy: &Policy::new()?,

@@ -5,6 +5,7 @@ mod generators;
 mod plugins;
 mod rollouts;
 mod stager;
+mod unfinished;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -14,10 +15,11 @@ use serde_json::{Value, json};
 
 use super::{Job, Ledger, Program};
 use crate::json;
-use crate::repository::Repository;
+use crate::repository::{File, Repository};
 use crate::skip::Obstacle;
 use crate::trace::Site;
 use stager::Stager;
+pub use unfinished::as_built;
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -54,6 +56,8 @@ pub struct Build {
     pub patches: Vec<Patch>,
     /// What its `secretGenerator`s hold.
     pub secrets: Vec<String>,
+    /// What its `configurations` name.
+    configurations: Vec<Arc<File>>,
     /// By staged file. What a generator makes is under its kustomization.
     objects: BTreeMap<PathBuf, Vec<Site>>,
 }

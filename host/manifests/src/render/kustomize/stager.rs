@@ -170,14 +170,16 @@ impl<'a> Stager<'a> {
 
     fn add_configurations(&mut self, kustomization: &mut Kustomization) {
         let add = |this: &mut Self, name: &mut Value| {
-            if let Some(Named::Remote(url)) = text(name).map(|name| this.resolve(name))
+            let file = if let Some(Named::Remote(url)) = text(name).map(|name| this.resolve(name))
                 && !this.may_fetch(name)
                 && let Some(file) = rollouts::stand_in(&url)
             {
-                *name = this.place(&this.folder().join(".outside").join(url.name()), file).into();
+                *name = this.place(&this.folder().join(".outside").join(url.name()), file.clone()).into();
+                Some(file)
             } else {
-                this.add_file(name);
-            }
+                this.add_file(name)
+            };
+            this.build.configurations.extend(file);
         };
         for (field, pointer) in [("configurations", ""), ("crds", ""), ("replacements", "/path")] {
             self.edit_list(kustomization, field, |this, mut entry| {

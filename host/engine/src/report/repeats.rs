@@ -1,0 +1,22 @@
+//! The same finding in many releases.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::check::Diagnostic;
+
+/// The findings that differ only in their object, in the order of each group's first. Those with
+/// another `apart` stay apart.
+pub fn grouped<K: Eq + Hash>(diagnostics: &[Diagnostic], apart: impl Fn(&Diagnostic) -> K) -> Vec<Vec<&Diagnostic>> {
+    let (mut groups, mut numbers) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for found in diagnostics {
+        let id = &found.place.manifest.id;
+        let names = [Some(&id.name), id.namespace.as_ref()].into_iter().flatten().filter(|name| !name.is_empty());
+        let words = names.fold(format!("{}\n{}", found.message, found.help), |words, name| words.replace(name, ""));
+        let key = (&found.rule, found.severity as u8, &found.place.path, words, apart(found));
+        let number = *numbers.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(found);
+    }
+    groups
+}
