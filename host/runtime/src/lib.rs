@@ -6,6 +6,7 @@
 pub mod address_space;
 pub mod admission;
 pub mod catalog;
+pub mod change;
 pub mod drift;
 pub mod limits;
 pub mod progress;
