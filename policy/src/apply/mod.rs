@@ -11,13 +11,13 @@ pub(crate) mod managers;
 pub(crate) mod place;
 pub(crate) mod prediction;
 pub(crate) mod service;
+pub(crate) mod stored;
 
 mod carry_over;
 mod client_side;
 mod defaults;
 mod ignored;
 mod server_side;
-mod stored;
 
 use serde_json::Value;
 

@@ -10,7 +10,7 @@ use crate::model::quantity::Quantity;
 use crate::schema::{Format, Schema};
 
 /// Rewrites `value` as it would be stored.
-pub(super) fn normalise(value: &mut Value, schema: Schema) {
+pub(crate) fn normalise(value: &mut Value, schema: Schema) {
     match value {
         _ if matches!(schema, Schema::Unknown) => {}
         Value::Array(items) => {

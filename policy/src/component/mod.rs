@@ -2,6 +2,7 @@
 
 mod admission;
 mod catalog;
+mod change;
 mod drift;
 mod json;
 mod progress;

@@ -33,6 +33,18 @@ impl Guest for Component {
         traffic::plan(&subject, &related, spelt_right(&settings)?)
     }
 
+    fn plan_references(subject: String, settings: Vec<Setting>) -> Result<Vec<Reference>, InvalidInput> {
+        traffic::plan_references(&subject, spelt_right(&settings)?)
+    }
+
+    fn current_stage(
+        subject: String,
+        related: Vec<String>,
+        settings: Vec<Setting>,
+    ) -> Result<Option<u32>, InvalidInput> {
+        traffic::current_stage(&subject, &related, spelt_right(&settings)?)
+    }
+
     fn canary(
         phase: String,
         manifests: Vec<String>,

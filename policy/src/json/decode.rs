@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::encode::camel_case;
-use crate::api::{InvalidInput, ObjectId, Setting, admission, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, Setting, admission, change, drift, progress, traffic, validate};
 
 pub trait Decode: Sized {
     /// A key that is left out arrives as `null`.
@@ -125,4 +125,6 @@ records! {
     admission::Scene { subject, before, after }
     admission::Opinion { subject, related, findings }
     admission::Request { operation, subresource, object, old_object, others, scenes, opinions, settings }
+    change::Revision { release, related }
+    change::Request { before, after, settings }
 }

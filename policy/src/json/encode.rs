@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::api::{InvalidInput, ObjectId, admission, catalog, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, admission, catalog, change, drift, progress, traffic, validate};
 
 pub trait Encode {
     fn encode(self) -> Value;
@@ -126,4 +126,8 @@ records! {
     admission::Verdict { allowed, denials, warnings, denying, others }
 
     catalog::Group { name, summary, rules }
+
+    change::Cause { object, path, effect, description }
+    change::Safeguard { object, path, description }
+    change::Consequence { object, effect, reason, causes, lost_safeguards, findings, plan }
 }

@@ -5,7 +5,7 @@ mod encode;
 
 use serde_json::Value;
 
-use crate::api::{InvalidInput, admission, catalog, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, admission, catalog, change, drift, progress, traffic, validate};
 use crate::component::Component;
 use decode::Fields;
 use encode::Encode;
@@ -36,6 +36,8 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "traffic.weights" => call!(traffic::weights(rollout, related, settings))?.encode(),
         "traffic.patches" => call!(traffic::patches(rollout, related, split, settings))?.encode(),
         "traffic.plan" => call!(traffic::plan(subject, related, settings))?.encode(),
+        "traffic.plan-references" => call!(traffic::plan_references(subject, settings))?.encode(),
+        "traffic.current-stage" => call!(traffic::current_stage(subject, related, settings))?.encode(),
         "traffic.canary" => call!(traffic::canary(phase, manifests, live, settings))?.encode(),
         "progress.step" => call!(progress::step(state, observation, settings))?.encode(),
         "progress.condense" => call!(progress::condense(object))?.encode(),
@@ -43,6 +45,8 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "admission.review" => call!(admission::review(request))?.encode(),
         "admission.decide" => call!(admission::decide(objects, findings, settings))?.encode(),
         "catalog.groups" => call!(catalog::groups()).encode(),
+        "change.references" => call!(change::references(subject, settings))?.encode(),
+        "change.judge" => call!(change::judge(request))?.encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })
 }
@@ -66,6 +70,7 @@ mod tests {
             ("drift", include_str!("../../../wit/drift.wit")),
             ("admission", include_str!("../../../wit/admission.wit")),
             ("catalog", include_str!("../../../wit/catalog.wit")),
+            ("change", include_str!("../../../wit/change.wit")),
         ];
         for (interface, wit) in interfaces {
             for (function, _) in wit.lines().filter_map(|line| line.trim().split_once(": func(")) {

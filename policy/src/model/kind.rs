@@ -39,6 +39,7 @@ impl Kind<'static> {
     pub const NAMESPACE: Self = Self::new("", "Namespace");
     pub const POD: Self = Self::new("", "Pod");
     pub const POD_TEMPLATE: Self = Self::new("", "PodTemplate");
+    pub const RESOURCE_QUOTA: Self = Self::new("", "ResourceQuota");
     pub const SECRET: Self = Self::new("", "Secret");
     pub const SERVICE: Self = Self::new("", "Service");
     pub const VOLUME_CLAIM: Self = Self::new("", "PersistentVolumeClaim");
@@ -49,6 +50,7 @@ impl Kind<'static> {
     pub const CRD: Self = Self::new("apiextensions.k8s.io", "CustomResourceDefinition");
     pub const HPA: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
     pub const INGRESS: Self = Self::new("networking.k8s.io", "Ingress");
+    pub const NETWORK_POLICY: Self = Self::new("networking.k8s.io", "NetworkPolicy");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
 
     pub const ANALYSIS_RUN: Self = Self::new("argoproj.io", "AnalysisRun");

@@ -6,10 +6,12 @@
 pub mod analysis;
 pub mod argocd;
 pub mod autoscaler;
+pub mod configuration;
 pub mod duration;
 pub mod flagger;
 pub mod quantity;
 pub mod rollout;
+pub mod running;
 pub mod selector;
 
 mod compare;

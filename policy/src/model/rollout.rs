@@ -55,6 +55,12 @@ impl<'a> Rollout<'a> {
         fields.into_iter().map(move |path| strategy.at(path)).filter(|name| name.text().is_some())
     }
 
+    /// Whether the Service of this name is its canary or preview Service.
+    pub fn previews_with(self, service: &str) -> bool {
+        let fields = ["spec.strategy.canary.canaryService", "spec.strategy.blueGreen.previewService"];
+        fields.into_iter().any(|path| self.0.at(path).text() == Some(service))
+    }
+
     /// The maps of labels that pods carry only while they have one role, such as canary.
     pub fn role_labels(self) -> impl Iterator<Item = Node<'a>> {
         let strategies = self.0.at("spec.strategy").fields();

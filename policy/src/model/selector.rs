@@ -1,6 +1,7 @@
 //! Label selectors.
 
-use super::Node;
+use super::rollout::POD_HASH_LABEL;
+use super::{Node, Object};
 
 /// Whether a `matchLabels` and `matchExpressions` selector selects `labels`. An empty one does.
 pub fn selects(selector: Node, labels: Node) -> bool {
@@ -19,6 +20,13 @@ pub fn unmatched_labels<'a>(wanted: Node<'a>, labels: Node) -> impl Iterator<Ite
     let unmatched =
         wanted.fields().filter(move |(key, value)| labels.find(key).map(Node::text) != Some(value.text()));
     unmatched.map(|(_, value)| value)
+}
+
+/// Whether a Service selects pods with `labels`, whichever revision Argo Rollouts narrows it to.
+pub fn service_selects(service: Object, labels: Node) -> bool {
+    let selector = service.at("spec.selector");
+    !selector.is_empty()
+        && unmatched_labels(selector, labels).all(|label| label.key() == Some(POD_HASH_LABEL))
 }
 
 /// Whether Kubernetes accepts `key` as the key of a label.

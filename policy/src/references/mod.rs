@@ -8,6 +8,7 @@ mod controllers;
 mod kinds;
 mod needs;
 mod routers;
+mod running;
 mod update;
 
 pub use kinds::kinds;
@@ -24,6 +25,7 @@ impl<'a> Needs<'a> {
         routers::collect(subject, &in_use, &mut needs);
         controllers::collect(subject, &in_use, &mut needs);
         update::collect(subject, &mut needs);
+        running::collect(subject, &mut needs);
         needs
     }
 }

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::istio::View;
 use super::report::{Findings, Report};
-use super::{Rule, ignore};
+use super::{Family, Rule, ignore, running, update};
 use crate::api::validate::{Finding, Severity};
 use crate::apply::prediction::Prediction;
 use crate::model::rollout::{Canary, Rollout};
+use crate::model::running::template_of;
 use crate::model::{Document, Given, Kind, Namespace, Node, Object};
 use crate::releases::{ArgoVersion, Behaviour};
 use crate::routers::{self, InUse, Weighted};
@@ -20,6 +21,8 @@ pub(crate) struct Context<'a> {
     routers: Rc<[InUse<'a>]>,
     /// The version of the subject that the cluster holds.
     pub previous: Option<Object<'a>>,
+    /// Every object as it was before the change, which only `change.judge` knows.
+    pub before: Option<&'a Given<'a>>,
     pub settings: &'a Settings<'a>,
     pub(super) shared: Shared<'a>,
     running: Option<&'static Rule>,
@@ -47,6 +50,7 @@ impl<'a> Context<'a> {
             routers: Canary::of(given.subject()).map(routers::used_by).unwrap_or_default().into(),
             given,
             previous,
+            before: None,
             settings,
             shared: Shared::default(),
             running: None,
@@ -60,9 +64,25 @@ impl<'a> Context<'a> {
     }
 
     /// As [`run`](Self::run). Each finding comes with the severities of the unlisted ones that it sums up.
-    pub fn run_counting(mut self) -> impl Iterator<Item = (Finding, Vec<Severity>)> {
+    pub fn run_counting(self) -> impl Iterator<Item = (Finding, Vec<Severity>)> {
+        self.run_families(super::FAMILIES)
+    }
+
+    /// Runs only the `update/` rules.
+    pub fn run_update(self) -> Vec<Finding> {
+        self.run_families(&[update::FAMILY]).map(|(finding, _)| finding).collect()
+    }
+
+    /// Runs only the `running/` rules, which then see all that was there `before`.
+    pub fn run_against(mut self, before: &'a Given<'a>) -> Vec<Finding> {
+        self.before = Some(before);
+        self.run_families(&[running::FAMILY]).map(|(finding, _)| finding).collect()
+    }
+
+    #[inline(always)]
+    fn run_families(mut self, families: &'static [Family]) -> impl Iterator<Item = (Finding, Vec<Severity>)> {
         let subject = self.subject();
-        super::FAMILIES.iter().for_each(|family| (family.run)(subject, &mut self));
+        families.iter().for_each(|family| (family.run)(subject, &mut self));
         self.end_rule();
         let given = self.given;
         self.findings.into_list().filter(move |(finding, _)| {
@@ -123,12 +143,7 @@ impl<'a> Context<'a> {
 
     /// A Rollout's pod template: its own, or that of its `workloadRef` if that was given.
     pub fn pod_template(&self, rollout: Rollout<'a>) -> Option<Node<'a>> {
-        match rollout.workload_ref() {
-            Some((Kind::POD_TEMPLATE, name)) => self.named_by(Kind::POD_TEMPLATE, name)?.at("template"),
-            Some((kind, name)) => self.named_by(kind, name)?.at("spec.template"),
-            None => rollout.0.at("spec.template"),
-        }
-        .present()
+        template_of(rollout.0, &self.given)
     }
 
     /// Whether Argo Rollouts is the controller, at a release that behaves so.

@@ -4,6 +4,7 @@ pub(crate) mod groups;
 
 mod context;
 mod family;
+mod rejection;
 mod report;
 mod rule;
 mod spelling;
@@ -25,6 +26,7 @@ mod progress;
 mod reference;
 mod rollout;
 mod routing;
+mod running;
 mod service;
 mod smi;
 mod traefik;
@@ -33,6 +35,7 @@ mod weight;
 
 pub(crate) use context::Context;
 use family::Family;
+pub(crate) use rejection::is_rejection;
 pub(crate) use rule::Rule;
 
 /// What nearly every rule imports.
@@ -63,6 +66,7 @@ const FAMILIES: &[Family] = &[
     reference::FAMILY,
     rollout::FAMILY,
     routing::FAMILY,
+    running::FAMILY,
     service::FAMILY,
     smi::FAMILY,
     traefik::FAMILY,

@@ -4,6 +4,7 @@
 //! `Split` for those, and `replicas` the sizes. `rehearsal` runs every step through the same two.
 
 pub(crate) mod number;
+pub(crate) mod plan;
 pub(crate) mod rehearsal;
 pub(crate) mod size;
 pub(crate) mod split;
@@ -13,7 +14,6 @@ mod decision;
 mod needs;
 mod patch;
 mod pipeline;
-mod plan;
 mod reason;
 mod replicas;
 mod state;
@@ -55,7 +55,27 @@ pub fn patches(
 
 /// The next release of a Rollout or a Flagger Canary.
 pub fn plan(subject: &str, related: &[String], settings: &[Setting]) -> Result<Release, InvalidInput> {
-    with_objects(subject, related, settings, |subject, related| plan::plan(subject, related, settings))
+    with_objects(subject, related, settings, |subject, related| {
+        let mut release = plan::plan(subject, related, settings)?;
+        release.notes.extend(plan::check_acceptance(subject, related, settings)?);
+        Ok(release)
+    })
+}
+
+/// The objects that [`plan`] and [`current_stage`] read beside this one.
+pub fn plan_references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
+    with_objects(subject, &[], settings, |subject, _| Ok(needs::of_plan(subject)))
+}
+
+/// The index in the plan's stages that a release under way has reached.
+pub fn current_stage(
+    subject: &str,
+    related: &[String],
+    settings: &[Setting],
+) -> Result<Option<u32>, InvalidInput> {
+    with_objects(subject, related, settings, |subject, related| {
+        Ok(plan::current_stage(subject, related, &plan::plan(subject, related, settings)?.stages))
+    })
 }
 
 /// One phase of a canary that a pipeline runs with plain Deployments.

@@ -5,6 +5,7 @@ use crate::api::validate::{Reference, Target};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::rollout::Rollout;
 use crate::model::{Kind, Namespace, Node, Object};
+use crate::references::Needs;
 
 pub(super) fn of(subject: Object) -> Vec<Reference> {
     let namespace = subject.namespace();
@@ -36,6 +37,18 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
     } else if !subject.is_secret() {
         needs.push(plain(itself));
     }
+    needs
+}
+
+pub(super) fn of_plan(subject: Object) -> Vec<Reference> {
+    let namespace = subject.namespace();
+    let mut needs = of(subject);
+    needs.push(plain(target(subject.kind(), namespace, Some(subject.name()))));
+    needs.push(plain(target(Kind::RESOURCE_QUOTA, namespace, None)));
+    // The controller rejects a release for faults in these too.
+    let required = Needs::of(subject);
+    let required = required.iter().filter(|need| need.required_by.is_some());
+    needs.extend(required.map(|need| plain(need.target.into())));
     needs
 }
 

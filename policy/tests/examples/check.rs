@@ -5,7 +5,7 @@ use rollguard_policy::api::validate::{Finding, Reference, Request, Target};
 use rollguard_policy::validate;
 use serde_json::Value;
 
-/// A manifest, and what it needs beside it.
+/// An object, and what it needs beside it.
 struct Entry<'a> {
     object: &'a Value,
     references: Vec<Reference>,
@@ -16,7 +16,9 @@ pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> R
     let settings =
         vec![setting("enable", "pedantic"), setting("argo-version", argo_version.unwrap_or_default())];
     let mut entries = Vec::new();
-    for object in manifests {
+    let only_live =
+        live.iter().filter(|live| manifests.iter().all(|object| identity(object) != identity(live)));
+    for object in manifests.iter().chain(only_live) {
         let references =
             validate::references(&object.to_string(), &settings).map_err(|error| error.message)?;
         entries.push(Entry { object, references });
@@ -26,7 +28,7 @@ pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> R
     for (index, subject) in manifests.iter().enumerate() {
         let previous = live.iter().find(|live| identity(live) == identity(subject));
         let mut related: Vec<_> =
-            related(index, &entries).into_iter().map(|index| &manifests[index]).collect();
+            related(index, &entries).into_iter().map(|index| entries[index].object).collect();
         if previous.is_some() {
             related.extend(live.iter().filter(|live| live["spec"]["names"]["kind"] == subject["kind"]));
         }

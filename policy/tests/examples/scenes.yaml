@@ -13,7 +13,7 @@ api-versions:
   apiextensions.k8s.io/v1: [CustomResourceDefinition]
   apisix.apache.org/v2: [ApisixRoute]
   appmesh.k8s.aws/v1beta2: [VirtualNode, VirtualRouter]
-  apps/v1: [Deployment, StatefulSet]
+  apps/v1: [Deployment, ReplicaSet, StatefulSet]
   argoproj.io/v1alpha1: [AnalysisTemplate, Application, ClusterAnalysisTemplate, Rollout]
   autoscaling/v2: [HorizontalPodAutoscaler]
   batch/v1: [Job]
@@ -270,3 +270,27 @@ scenes:
 
   applied:
     copy deployment: live
+
+  # The stable pods of a Rollout, with a ConfigMap and a Service of theirs.
+  stable-pods:
+    live-pods:
+      kind: ReplicaSet
+      metadata:
+        name: checkout-58db58969f
+        uid: a
+        ownerReferences: [{apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: checkout}]
+      spec:
+        replicas: 10
+        selector: *selector
+        template:
+          metadata: {labels: {app: checkout, team: retail}}
+          spec:
+            containers:
+              - name: checkout
+                ports: [{name: http, containerPort: 8080}]
+                env: [{name: LEVEL, valueFrom: {configMapKeyRef: {name: checkout, key: level}}}]
+    live-config: {kind: ConfigMap, metadata: {uid: b}, data: {level: info}}
+    live-service:
+      kind: Service
+      metadata: {uid: c}
+      spec: {selector: {app: checkout, team: retail}, ports: [{port: 80, targetPort: http}]}

@@ -1,9 +1,15 @@
 //! A whole release, worked out before it starts.
 
+mod acceptance;
 mod blue_green;
 mod canary;
+mod current;
 mod flagger;
+mod quota;
 mod wait;
+
+pub(super) use acceptance::check_acceptance;
+pub(super) use current::current_stage;
 
 use self::wait::Wait;
 use super::number::{self, LARGEST, count};
@@ -15,7 +21,7 @@ use crate::model::rollout::Rollout;
 use crate::model::{Kind, Node, Object};
 use crate::wording::counted;
 
-pub(super) fn plan<'a>(
+pub(crate) fn plan<'a>(
     subject: Object<'a>,
     related: &'a [Object<'a>],
     settings: &[Setting],
@@ -23,8 +29,10 @@ pub(super) fn plan<'a>(
     let what_if = number::setting(settings, "replicas", LARGEST)?;
     let mut draft = Draft { subject, related, replicas: 1, stages: Vec::new(), notes: Vec::new() };
     let strategy = if let Some(rollout) = Rollout::of(subject) {
+        // An apply that leaves `replicas` out keeps the live number.
+        let live = current::live_version(subject, related).map(|live| count(live.at("spec.replicas")));
         draft.choose_replicas(
-            what_if.or(count(subject.at("spec.replicas"))?),
+            what_if.or(count(subject.at("spec.replicas"))?).or(live.transpose()?.flatten()),
             Kind::ROLLOUT.name,
             subject.name(),
         );
@@ -41,7 +49,9 @@ pub(super) fn plan<'a>(
             "only a Rollout or a Flagger Canary has a release to plan",
         ));
     };
-    Ok(draft.finish(strategy))
+    let mut release = draft.finish(strategy);
+    release.notes.extend(quota::shortfalls(subject, related, &release));
+    Ok(release)
 }
 
 /// A release while its stages are being added.
