@@ -13,6 +13,7 @@ pub(crate) mod managers;
 pub(crate) mod place;
 pub(crate) mod prediction;
 pub(crate) mod service;
+pub(crate) mod stored;
 
 mod carry_over;
 mod client_side;
@@ -21,7 +22,6 @@ mod ignored;
 mod marks;
 mod sender;
 mod server_side;
-mod stored;
 
 use serde_json::Value;
 

@@ -7,12 +7,14 @@ pub mod analysis;
 pub mod argocd;
 pub mod autoscaler;
 pub mod deployer;
+pub mod configuration;
 pub mod duration;
 pub mod flagger;
 pub mod hook;
 pub mod pod_spec;
 pub mod quantity;
 pub mod rollout;
+pub mod running;
 pub mod selector;
 
 mod compare;

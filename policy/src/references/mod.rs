@@ -9,6 +9,7 @@ mod kinds;
 mod needs;
 mod renamable;
 mod routers;
+mod running;
 mod update;
 
 pub use kinds::kinds;
@@ -26,6 +27,7 @@ impl<'a> Needs<'a> {
         routers::collect(subject, &in_use, &mut needs);
         controllers::collect(subject, &in_use, &mut needs);
         update::collect(subject, &mut needs);
+        running::collect(subject, &mut needs);
         needs
     }
 }

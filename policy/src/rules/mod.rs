@@ -6,6 +6,7 @@ mod context;
 mod family;
 mod header;
 mod owner;
+mod rejection;
 mod report;
 mod rule;
 mod spelling;
@@ -28,6 +29,7 @@ mod progress;
 mod reference;
 mod rollout;
 mod routing;
+mod running;
 mod service;
 mod smi;
 mod traefik;
@@ -36,6 +38,7 @@ mod weight;
 
 pub(crate) use context::Context;
 use family::Family;
+pub(crate) use rejection::is_rejection;
 pub(crate) use rule::Rule;
 
 /// What nearly every rule imports.
@@ -67,6 +70,7 @@ const FAMILIES: &[Family] = &[
     reference::FAMILY,
     rollout::FAMILY,
     routing::FAMILY,
+    running::FAMILY,
     service::FAMILY,
     smi::FAMILY,
     traefik::FAMILY,
