@@ -7,6 +7,7 @@ pub mod config;
 pub mod diff;
 pub mod fix;
 pub mod krm;
+pub mod preview;
 pub mod report;
 pub mod resolver;
 pub mod traffic;

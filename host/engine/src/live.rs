@@ -130,6 +130,10 @@ pub(crate) struct Before {
 }
 
 impl Before {
+    pub fn with(versions: Vec<Option<Arc<Manifest>>>, manifests: &Manifests) -> Self {
+        Self { versions, definitions: Definitions::among(manifests) }
+    }
+
     /// The live version of the manifest with this number, and its CRD.
     pub fn of(&self, number: usize) -> (Option<&Manifest>, Option<&Arc<Manifest>>) {
         let version = self.versions.get(number).and_then(Option::as_deref);

@@ -84,7 +84,7 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
     let manifest = |(document, (node, id, json))| {
         Arc::new(Manifest { source: Source::Text { file: file.clone(), document, node }, ..Manifest::new(id, json) })
     };
-    Ok(Input { manifests: found.into_iter().map(manifest).collect(), errors, skipped })
+    Ok(Input { manifests: found.into_iter().map(manifest).collect(), errors, skipped, ..Input::default() })
 }
 
 fn describe(file: &SourceFile, problems: &[SyntaxError]) -> Vec<anyhow::Error> {

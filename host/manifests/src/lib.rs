@@ -1,6 +1,6 @@
 //! Turns files and repositories into objects that remember where they were written.
 //!
-//! [`Survey`] finds what is deployed: `deploy` reads Argo CD's and Flux's objects, `render` runs Helm
+//! `survey` finds what is deployed: `deploy` reads Argo CD's and Flux's objects, `render` runs Helm
 //! and kustomize, and `trace` leads from their output back to the line to edit.
 
 pub mod syntax;
@@ -9,6 +9,7 @@ mod deploy;
 mod discover;
 mod documents;
 mod encoding;
+mod git;
 mod json;
 mod lines;
 mod manifest;
@@ -28,6 +29,8 @@ mod trace;
 use std::collections::HashSet;
 use std::path::Path;
 
+use survey::Survey;
+
 pub use deploy::is_deployer;
 pub use discover::normalise;
 pub use encoding::{Encoding, read_text};
@@ -38,7 +41,7 @@ pub use render::UNKNOWN;
 pub use render::kustomize::as_built;
 pub use skip::Skip;
 pub use source::{Position, SourceFile};
-pub use survey::Survey;
+pub use survey::{Change, Lead, Revisions};
 pub use target::{Rename, Target};
 
 /// All that could be read, and what could not.
@@ -51,6 +54,8 @@ pub struct Input {
     pub errors: Vec<anyhow::Error>,
     /// What the user may have expected to be read, and was not.
     pub skipped: Vec<Skip>,
+    /// Whether a chart or a kustomization gave nothing.
+    has_unrendered: bool,
 }
 
 impl Input {
@@ -62,6 +67,7 @@ impl Input {
         self.manifests.extend_from_slice(&other.manifests);
         self.errors.extend(other.errors.iter().map(|error| anyhow::anyhow!("{error:#}")));
         self.skipped.extend_from_slice(&other.skipped);
+        self.has_unrendered |= other.has_unrendered;
     }
 
     /// Many deployers may meet one broken file, or lack one dependency.

@@ -125,6 +125,12 @@ impl Manifest {
         }
     }
 
+    /// What names its target, or else its file, in every revision.
+    #[doc(hidden)]
+    pub fn home(&self) -> &str {
+        self.target().map(|target| &target.name).or(self.file().map(|file| &file.name)).map_or("", String::as_str)
+    }
+
     /// The folder of the first deployer that leads to it, or else its own. It tells the clusters of a repository apart.
     pub(crate) fn start(&self) -> &Path {
         let folder = self.target().map_or_else(|| self.scope().parent(), |target| Some(&target.start));

@@ -50,8 +50,4 @@ impl Obstacle {
     pub fn out_of_reach(reason: impl Into<String>, help: &'static str) -> Self {
         Self { reason: reason.into(), help, is_broken: false }
     }
-
-    pub fn at(self, path: impl Into<String>) -> Skip {
-        Skip::new(path, self.reason, self.help)
-    }
 }

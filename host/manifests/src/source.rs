@@ -65,13 +65,15 @@ impl SourceFile {
         Self { name: name.to_owned(), text, ..Self::default() }
     }
 
-    pub(super) fn open(path: &Path, name: &str) -> Result<Self> {
-        let (text, encoding) = read_text_as(path, name)?;
-        let file = Self::new(name, text);
-        if path == Path::new("-") {
+    /// `path` is what the user knows it as.
+    pub(super) fn open(full_path: &Path, path: &Path) -> Result<Self> {
+        let (name, is_stdin) = (display_name(path), path == Path::new("-"));
+        let (text, encoding) = read_text_as(if is_stdin { path } else { full_path }, &name)?;
+        let file = Self { name, text, ..Self::default() };
+        if is_stdin {
             return Ok(file);
         }
-        Ok(Self { path: path.to_owned(), stored_as: Some(encoding), ..file })
+        Ok(Self { path: path.to_owned(), full_path: full_path.to_owned().into(), stored_as: Some(encoding), ..file })
     }
 
     pub(super) fn parse(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {

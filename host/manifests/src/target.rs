@@ -30,6 +30,8 @@ const CLUSTER_SCOPED: [&str; 13] = [
 pub struct Target {
     /// The Application, HelmRelease or Flux Kustomization.
     pub by: Option<Arc<Manifest>>,
+    /// What tells it from the others, and is the same in every revision.
+    pub(crate) name: String,
     /// Empty for the cluster that the first deployer runs in.
     pub cluster: String,
     /// The namespace of its objects that name none.

@@ -49,7 +49,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Text,
     Json,
@@ -113,7 +113,7 @@ fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> R
     checked
 }
 
-fn print(format: Format, found: &Report, checker: &Checker, namespace: Option<&str>, failing: Severity) -> Result<()> {
+pub fn print(format: Format, found: &Report, checker: &Checker, namespace: Option<&str>, failing: Severity) -> Result<()> {
     match format {
         Format::Text => output::verbatim(&report::text(found, output::has_colour())),
         Format::Json => output::json(&report::json(found, namespace)),

@@ -7,6 +7,7 @@ mod bar;
 mod check;
 mod component;
 mod diff;
+mod preview;
 mod progress;
 mod rules;
 mod serve;
@@ -31,6 +32,8 @@ const EXIT_STATUS: &str = "Exit status: 0 nothing wrong; 1 an error finding, a d
 enum Command {
     /// Find the faults in manifests
     Check(check::Args),
+    /// Say what merging or applying a change will do to each release
+    Preview(preview::Args),
     /// List the rules of `check`
     Rules(rules::ListArgs),
     /// Say what a rule finds and why it matters
@@ -68,6 +71,7 @@ impl Outcome {
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(args),
+        Command::Preview(args) => preview::run(args),
         Command::Rules(args) => rules::list(args),
         Command::Explain(args) => rules::explain(args),
         Command::Completions { shell } => completions(shell),

@@ -16,6 +16,8 @@ use rollguard_manifests::{Manifests, read_with};
 use super::bar::with_bar;
 use super::{Outcome, output};
 
+const REPOSITORY: &str = "Repository";
+
 /// The manifests to work on.
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -33,22 +35,21 @@ pub struct InputArgs {
 
 /// How to read a repository.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Repository")]
 pub struct ReadingArgs {
     /// Leave out a path, or a pattern as in .gitignore
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", help_heading = REPOSITORY)]
     exclude: Vec<String>,
 
     /// A values file for the charts that nothing in the input deploys
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = REPOSITORY)]
     values: Vec<PathBuf>,
 
     /// A value for those charts, as for `helm --set`
-    #[arg(long, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE", help_heading = REPOSITORY)]
     set: Vec<String>,
 
     /// Let Helm and kustomize download charts and bases, with your credentials
-    #[arg(long)]
+    #[arg(long, help_heading = REPOSITORY)]
     fetch: bool,
 }
 

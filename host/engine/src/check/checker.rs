@@ -105,6 +105,15 @@ impl Checker {
         self.settings.iter().find(|setting| setting.name == "namespace").map(|setting| setting.value.as_str())
     }
 
+    pub(crate) fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+
+    /// A finding of another interface at its configured severity, unless it is switched off.
+    pub(crate) fn configured(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        self.overrides.apply(diagnostic)
+    }
+
     /// The settings of a call that applies the config's severities itself.
     pub(crate) fn settings_with_severities(&self) -> Vec<Setting> {
         self.settings.iter().cloned().chain(self.overrides.as_setting()).collect()

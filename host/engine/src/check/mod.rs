@@ -2,9 +2,9 @@
 
 mod checker;
 mod diagnostic;
-mod placeholders;
+pub(crate) mod placeholders;
 pub(crate) mod provenance;
-mod run;
+pub(crate) mod run;
 mod validator;
 
 pub use checker::Checker;

@@ -62,7 +62,7 @@ pub fn nothing_judged(skipped: &[Skip]) -> Option<anyhow::Error> {
 impl Checker {
     /// Judges every object of `input`, each with those that it refers to.
     pub fn check(&self, input: &Input) -> Report {
-        let (entries, errors) = entries_of(self, &input.manifests);
+        let (entries, errors) = entries_of(&|manifest| self.entry(manifest), &input.manifests);
         self.judge_all(self.resolver(entries.len(), entries), &Before::default(), errors, &|| ())
     }
 
@@ -84,22 +84,23 @@ impl Checker {
         live: Option<&mut Live>,
         judged: &(dyn Fn() + Sync),
     ) -> Result<Report> {
-        let (mut entries, mut errors) = entries_of(self, manifests);
+        let entry = |manifest| self.entry(manifest);
+        let (mut entries, mut errors) = entries_of(&entry, manifests);
         let (inputs, mut before) = (entries.len(), Before::default());
         if let Some(live) = live {
             let subjects: Manifests = entries.iter().map(|entry| entry.manifest.clone()).collect();
             before = live.before(&subjects, self.default_namespace())?;
             let replaced = before.versions.iter().flatten().map(|manifest| identity(&manifest.id)).collect();
-            add_live_entries(self, live, replaced, &mut entries, &mut errors)?;
+            add_live_entries(&entry, live, replaced, &mut entries, &mut errors)?;
         }
         Ok(self.judge_all(self.resolver(inputs, entries), &before, errors, judged))
     }
 
-    fn resolver(&self, inputs: usize, entries: Vec<Entry>) -> Resolver {
+    pub(crate) fn resolver(&self, inputs: usize, entries: Vec<Entry>) -> Resolver {
         Resolver::new(entries, inputs, self.default_namespace(), Options::BOUNDED)
     }
 
-    fn judge_all(
+    pub(crate) fn judge_all(
         &self,
         resolver: Resolver,
         before: &Before,
@@ -145,15 +146,18 @@ fn objects_in_releases(resolver: &Resolver) -> HashSet<*const Manifest> {
     related.iter().map(Arc::as_ptr).collect()
 }
 
-fn entries_of(checker: &Checker, manifests: &Manifests) -> (Vec<Entry>, Vec<anyhow::Error>) {
+/// Asks a policy what an object needs.
+pub(crate) type Asker<'a> = dyn Fn(Arc<Manifest>) -> Result<Entry> + Sync + 'a;
+
+pub(crate) fn entries_of(entry: &Asker, manifests: &Manifests) -> (Vec<Entry>, Vec<anyhow::Error>) {
     manifests
         .par_iter()
-        .partition_map(|manifest| checker.entry(manifest.clone()).map_or_else(Either::Right, Either::Left))
+        .partition_map(|manifest| entry(manifest.clone()).map_or_else(Either::Right, Either::Left))
 }
 
 /// Adds the live objects that the entries need, and those that these need, except the `known` ones.
-fn add_live_entries(
-    checker: &Checker,
+pub(crate) fn add_live_entries(
+    entry: &Asker,
     live: &mut Live,
     mut known: HashSet<Identity>,
     entries: &mut Vec<Entry>,
@@ -172,21 +176,21 @@ fn add_live_entries(
 
         let mut fetched = live.fetch_if_possible(&targets)?;
         fetched.retain(|manifest| known.insert(identity(&manifest.id)));
-        let (found, failed) = entries_of(checker, &fetched);
+        let (found, failed) = entries_of(entry, &fetched);
         entries.extend(found);
         errors.extend(failed);
     }
     Ok(())
 }
 
-type Identity = (String, String, Option<String>, String);
+pub(crate) type Identity = (String, String, Option<String>, String);
 
-fn identity(id: &ObjectRef) -> Identity {
+pub(crate) fn identity(id: &ObjectRef) -> Identity {
     (id.group().to_owned(), id.kind.clone(), id.namespace.clone(), id.name.clone())
 }
 
 /// Two subjects can find the same fault in an object that they share.
-fn in_reading_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn in_reading_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     diagnostics.retain(|Diagnostic { rule, message, place, .. }| {
         seen.insert((Arc::as_ptr(&place.manifest), place.path.clone(), rule.clone(), message.clone()))

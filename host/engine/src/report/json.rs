@@ -53,7 +53,7 @@ struct Findings<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct JsonReport<'a, Release> {
+pub struct JsonReport<'a, Release> {
     #[serde(flatten)]
     findings: Findings<'a>,
     releases: Vec<Release>,
@@ -62,7 +62,7 @@ pub(super) struct JsonReport<'a, Release> {
 }
 
 #[derive(Serialize)]
-pub(super) struct JsonRelease<'a> {
+pub struct JsonRelease<'a> {
     object: JsonObject<'a>,
     by: Option<JsonObject<'a>>,
 }
@@ -111,7 +111,7 @@ pub fn json<'a>(report: &'a Report, default_namespace: Option<&'a str>) -> impl 
     with_releases(report, releases.collect(), default_namespace)
 }
 
-pub(super) fn with_releases<'a, Release>(report: &'a Report, releases: Vec<Release>, default_namespace: Option<&'a str>) -> JsonReport<'a, Release> {
+pub fn with_releases<'a, Release>(report: &'a Report, releases: Vec<Release>, default_namespace: Option<&'a str>) -> JsonReport<'a, Release> {
     JsonReport {
         findings: listed(&report.diagnostics, default_namespace),
         releases,

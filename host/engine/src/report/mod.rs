@@ -14,13 +14,15 @@ mod yaml;
 use rollguard_runtime::ObjectId;
 use rollguard_runtime::validate::Severity;
 
-pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands};
-pub use json::{JsonObject, findings, json};
+pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands, xml};
+pub use json::{JsonObject, JsonRelease, findings, json, with_releases};
 pub use junit::junit;
 pub use pipelines::{azure, github, gitlab};
 pub use sarif::sarif;
-pub use summary::skip_in_words;
-pub use text::text;
+pub use repeats::grouped;
+pub use summary::{severities, skip_in_words, skips};
+pub use text::{snippets, text};
+pub use words::{headline, on_disk, with_deployer};
 pub use yaml::{to_yaml, yaml_scalar};
 
 /// Such as `Rollout shop/checkout`.

@@ -24,7 +24,7 @@ pub fn text(report: &Report, colour: bool) -> String {
     snippets(&report.diagnostics, colour) + &summary(report)
 }
 
-pub(super) fn snippets(diagnostics: &[Diagnostic], colour: bool) -> String {
+pub fn snippets(diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let render = |same: &Vec<&Diagnostic>| {
         // The renderer replaces every other control character in a snippet.

@@ -33,7 +33,7 @@ impl File {
     pub(super) fn open(path: &Path, name: String, is_download: bool) -> Result<Self> {
         let bytes = encoding::read_bytes(path).with_context(|| format!("cannot read {name}"))?;
         let name = if is_download { String::new() } else { name };
-        Ok(Self { name, path: path.to_owned(), digest: Sha256::digest(&bytes).into(), bytes, ..Self::default() })
+        Ok(Self { path: name.clone().into(), name, digest: Sha256::digest(&bytes).into(), bytes, ..Self::default() })
     }
 
     /// A file that is in no repository.

@@ -82,6 +82,16 @@ impl Repository {
         }
     }
 
+    /// From the current folder, if it is in that.
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.here).unwrap_or(path)
+    }
+
+    /// Every file that a renderer's job has read so far.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
+    }
+
     pub fn is_excluded(&self, path: &Path) -> bool {
         self.exclusions.iter().any(|lines| {
             let within = path.strip_prefix(lines.path()).ok().filter(|rest| !rest.as_os_str().is_empty());

@@ -68,18 +68,20 @@ impl Survey {
             _ => true,
         });
         let above = deployer.target();
+        let cluster = plan.cluster.or(above.map(|target| target.cluster.clone())).unwrap_or_default();
+        let name = format!("{:?}", (&deployer.id.kind, &deployer.id.name, &cluster, repository.staged(deployer.start())));
         let target = Target {
             by: Some(deployer.clone()),
-            cluster: plan.cluster.or(above.map(|target| target.cluster.clone())).unwrap_or_default(),
+            name: name.clone(),
+            cluster,
             namespace: plan.namespace,
             scope: deployer.scope().join(format!("{} {}", deployer.id.kind, deployer.id.name).replace(['/', '\\'], "-")),
             root: above.map(|target| target.root.as_path()).or(repository.root_of(deployer.scope())).unwrap_or(&repository.here).to_owned(),
             start: deployer.start().to_owned(),
         };
-        let name = format!("{:?}", (&deployer.id.kind, &deployer.id.name, &target.cluster, &target.start, &deployer.value()["spec"]));
         let Plan { parts, common_metadata, claims, skipped, .. } = plan;
-        let unit = Unit { target: Some(Arc::new(target)), parts, common_metadata, claims, skipped, depth, ..Unit::default() };
-        ((name, unit.digest(&self.reader)), unit)
+        let unit = Unit { name, target: Some(Arc::new(target)), parts, common_metadata, claims, skipped, depth, ..Unit::default() };
+        ((format!("{}{}", unit.name, deployer.value()["spec"]), unit.digest(&self.reader)), unit)
     }
 
     fn add(&mut self, parent: usize, key: Key, mut unit: Unit) {

@@ -45,7 +45,7 @@ pub fn units(mut found: Vec<Found>, reader: &Reader) -> Vec<Unit> {
             _ if is_patch => skipped(found, "it is a kustomize patch".to_owned(), "check the folder of its kustomization"),
             _ => beside(found, reader.found(found), around, &reader.repository),
         };
-        vec![Unit { path: found.full_path.clone(), output: Some(output), ..Unit::default() }]
+        vec![Unit { path: found.full_path.clone(), name: display_name(&found.path), output: Some(output), ..Unit::default() }]
     });
     units.collect()
 }
@@ -84,15 +84,16 @@ fn of_folder(found: &Found, repository: &Repository) -> Vec<Unit> {
     let folder = &found.full_path;
     let unit = |(number, job): (usize, Job), namespace: Option<String>| {
         let root = repository.root_of(folder).unwrap_or(folder).to_owned();
-        let target = Target { namespace, scope: folder.join(number.to_string()), root, start: folder.clone(), ..Target::default() };
-        Unit { path: folder.clone(), target: Some(Arc::new(target)), parts: vec![Part::Job(Arc::new(job))], ..Unit::default() }
+        let name = format!("{} {number}", job.name);
+        let target = Target { name: name.clone(), namespace, scope: folder.join(number.to_string()), root, start: folder.clone(), ..Target::default() };
+        Unit { name, path: folder.clone(), target: Some(Arc::new(target)), parts: vec![Part::Job(Arc::new(job))], ..Unit::default() }
     };
     // It has no objects of its own, and claims its files all the same.
     let fragment = |job: Job, what: &str| {
         let unused = Skip::new(&job.name, format!("it is a {what} that nothing in the input uses"), "check what uses it");
         let skipped = Vec::from_iter(job.may_give_release().then_some(unused));
         let output = Some(Arc::new(Input { skipped, ..Input::default() }));
-        vec![Unit { path: folder.clone(), claims: job.ledger.claims, output, ..Unit::default() }]
+        vec![Unit { name: job.name, path: folder.clone(), claims: job.ledger.claims, output, ..Unit::default() }]
     };
     match found.form {
         Form::NamedFile | Form::File => Vec::new(),

@@ -2,6 +2,7 @@
 //!
 //! A unit is rendered only when it is asked for, or to find the deployers in it.
 
+mod change;
 mod follow;
 mod found;
 mod in_use;
@@ -19,6 +20,7 @@ use crate::deploy::Catalog;
 use crate::render::Renderer;
 use crate::repository::Repository;
 use crate::{Input, Options, discover};
+pub use change::{Change, Lead, Revisions};
 use in_use::in_use;
 use reader::Reader;
 use unit::Unit;
@@ -56,10 +58,10 @@ impl Survey {
         self.read_where(&|_| true)
     }
 
-    fn read_where(&mut self, is_wanted: &dyn Fn(usize) -> bool) -> Input {
+    fn read_where(&mut self, is_wanted: &dyn Fn(&Unit) -> bool) -> Input {
         loop {
             let mut wanted = in_use(&self.units);
-            wanted.retain(|number| is_wanted(*number));
+            wanted.retain(|number| is_wanted(&self.units[*number]));
             let rendered = self.render(wanted.iter().copied().filter(|number| self.units[*number].output.is_none()).collect());
             if rendered.is_empty() {
                 return self.gather(wanted);

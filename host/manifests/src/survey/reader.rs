@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::discover::{Form, Found};
 use crate::render::Renderer;
 use crate::repository::Repository;
-use crate::source::display_name;
 use crate::{Input, SourceFile, documents};
 
 pub struct Reader {
@@ -22,14 +21,13 @@ impl Reader {
     }
 
     pub fn found(&self, found: &Found) -> Arc<Input> {
-        let path = if self.repository.options.here.is_some() { &found.full_path } else { &found.path };
-        self.keep(&found.full_path, read(path, &display_name(&found.path), found.form == Form::NamedFile))
+        self.keep(&found.full_path, read(&found.full_path, &found.path, found.form == Form::NamedFile))
     }
 
     /// A file that a deployer names.
     pub fn file(&self, path: &Path) -> Arc<Input> {
         let known = self.files.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
-        known.unwrap_or_else(|| self.keep(path, read(path, &self.repository.name(path), false)))
+        known.unwrap_or_else(|| self.keep(path, read(path, self.repository.relative(path), false)))
     }
 
     fn keep(&self, path: &Path, input: Input) -> Arc<Input> {
@@ -38,6 +36,6 @@ impl Reader {
     }
 }
 
-fn read(path: &Path, name: &str, is_named: bool) -> Input {
-    SourceFile::open(path, name).map_or_else(Input::failed, |file| documents::read(file, is_named))
+fn read(full_path: &Path, path: &Path, is_named: bool) -> Input {
+    SourceFile::open(full_path, path).map_or_else(Input::failed, |file| documents::read(file, is_named))
 }

@@ -20,6 +20,8 @@ use crate::{Input, Manifest, SourceFile, documents, trace};
 pub struct Unit {
     /// Where it was found. Empty if a deployer led to it.
     pub path: PathBuf,
+    /// As [`Manifest::home`] gives it.
+    pub name: String,
     /// `None` for a file.
     pub target: Option<Arc<Target>>,
     pub parts: Vec<Part>,
@@ -58,9 +60,14 @@ impl Unit {
     pub fn digest(&self, reader: &Reader) -> [u8; 32] {
         let namespace = self.target.as_ref().map(|target| &target.namespace);
         let mut hash = Sha256::new_with_prefix(format!("{namespace:?}{}", self.common_metadata));
+        let add = |hash: &mut Sha256, read: &Input| {
+            read.manifests.iter().for_each(|object| hash.update(&object.json));
+            read.errors.iter().for_each(|error| hash.update(error.to_string()));
+        };
+        self.output.iter().filter(|_| self.target.is_none()).for_each(|read| add(&mut hash, read));
         for part in &self.parts {
             match part {
-                Part::File(path) => reader.file(path).manifests.iter().for_each(|object| hash.update(&object.json)),
+                Part::File(path) => add(&mut hash, &reader.file(path)),
                 Part::Job(job) => hash.update(job.digest()),
                 Part::Objects(objects) => objects.iter().for_each(|object| hash.update(&object.json)),
             }
@@ -126,7 +133,7 @@ impl Unit {
             return Input::failed(anyhow!("{}: {reason}", job.name));
         }
         let own = Skip::new(&job.name, reason, obstacle.help);
-        Input { skipped: job.ledger.gaps.iter().cloned().chain([own]).collect(), ..Input::default() }
+        Input { skipped: job.ledger.gaps.iter().cloned().chain([own]).collect(), has_unrendered: true, ..Input::default() }
     }
 
     /// Takes off what tracing put on an object, and puts on what Flux gives them all.

@@ -1,7 +1,8 @@
 //! The traffic commands.
 
+pub mod plan;
+
 mod canary;
-mod plan;
 mod shell;
 mod weights;
 

@@ -12,7 +12,7 @@ struct Report<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct JsonPlan<'a> {
+pub struct JsonPlan<'a> {
     object: JsonObject<'a>,
     strategy: &'a str,
     replicas: u32,
@@ -38,7 +38,7 @@ struct JsonStage<'a> {
     on_abort: &'a str,
 }
 
-pub fn report(releases: &[Release]) -> impl Serialize {
+pub(super) fn report(releases: &[Release]) -> impl Serialize {
     Report { plans: releases.iter().map(plan).collect() }
 }
 

@@ -1,7 +1,7 @@
 //! `rollguard plan`.
 
-mod json;
-mod table;
+pub mod json;
+pub mod table;
 
 use anyhow::Result;
 

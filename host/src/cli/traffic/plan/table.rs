@@ -59,13 +59,15 @@ pub fn text(release: &Release) -> String {
 }
 
 pub fn markdown(release: &Release) -> String {
+    format!("### {}\n\n{}", markdown_text(&title(release)), markdown_table(release))
+}
+
+pub fn markdown_table(release: &Release) -> String {
     let row = |cells: [String; COLUMNS.len()]| format!("| {} |", cells.join(" | "));
     let marked = |cell: Cell| {
         if cell.notable { format!("**{}**", markdown_text(&cell.text)) } else { markdown_text(&cell.text) }
     };
     let mut lines = vec![
-        format!("### {}", markdown_text(&title(release))),
-        String::new(),
         row(COLUMNS.map(|(heading, _)| heading.to_owned())),
         row(COLUMNS.map(|(_, to_right)| if to_right { "---:" } else { "---" }.to_owned())),
     ];
@@ -130,7 +132,7 @@ fn bar(percent: f64) -> String {
 }
 
 /// Such as `1h5m` or `30s`.
-fn duration(seconds: u64) -> String {
+pub fn duration(seconds: u64) -> String {
     let parts = [(seconds / 3600, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
     let shown: String =
         parts.iter().filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count}{unit}")).collect();
