@@ -71,10 +71,40 @@ impl Policy {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidInput`] if `subject` is of another kind, or a count or weight is not a number.
+    /// [`Error::InvalidInput`] if `subject` is of another kind, a count or weight is not a number, or
+    /// its controller will reject it.
     pub fn plan(&self, subject: &str, related: &[String], settings: &[Setting]) -> Result<Release, Error> {
         Ok(self.call(|world, store| {
             world.rollguard_policy_traffic().call_plan(store, subject, related, settings)
+        })??)
+    }
+
+    /// The objects that [`plan`](Self::plan) and [`current_stage`](Self::current_stage) read beside
+    /// `subject`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidInput`] if `subject` is not a JSON object.
+    pub fn plan_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_traffic().call_plan_references(store, subject, settings)
+        })??)
+    }
+
+    /// The index in the plan's stages that a release under way has reached. The live version is
+    /// `subject` or among `related`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidInput`] if `subject` is of another kind, or a count or weight is not a number.
+    pub fn current_stage(
+        &self,
+        subject: &str,
+        related: &[String],
+        settings: &[Setting],
+    ) -> Result<Option<u32>, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_traffic().call_current_stage(store, subject, related, settings)
         })??)
     }
 

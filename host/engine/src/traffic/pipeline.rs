@@ -5,7 +5,7 @@ use rollguard_manifests::Manifests;
 use rollguard_runtime::traffic::Procedure;
 use rollguard_runtime::{Error, Policy, Setting};
 
-use super::{json_of, references, targets};
+use super::{Topic, json_of, references, targets};
 use crate::Live;
 use crate::blame::{blame, may_mean};
 
@@ -18,7 +18,7 @@ pub fn canary(
     settings: &[Setting],
 ) -> Result<Procedure> {
     // An object that may not be read must not look absent.
-    let held = live.fetch_if_served(&targets(&references(policy, manifests, settings)?))?;
+    let held = live.fetch_if_served(&targets(&references(policy, Topic::Now, manifests, settings)?))?;
     let ask = |manifests: &Manifests| policy.canary(phase, &json_of(manifests), &json_of(&held), settings);
     ask(manifests).map_err(|error| blame_either(error, manifests, &held, ask))
 }

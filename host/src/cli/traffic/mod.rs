@@ -8,7 +8,7 @@ mod weights;
 use anyhow::{Result, ensure};
 use rollguard::Policy;
 use rollguard_engine::config::settings;
-use rollguard_engine::traffic::{Call, Kind, Subjects};
+use rollguard_engine::traffic::{Call, Kind, Subjects, Topic};
 
 use super::options::{InputArgs, LiveArgs};
 use super::{Outcome, output};
@@ -39,8 +39,8 @@ struct Wanted<'a> {
     input: &'a InputArgs,
     live: &'a LiveArgs,
     kinds: &'a [Kind],
-    /// Whether the live version of an object replaces the one in the manifests.
-    prefer_live: bool,
+    topic: Topic,
+    argo_version: Option<&'a str>,
     /// A setting of the command's own, if it has a value.
     setting: (&'a str, Option<u32>),
 }
@@ -51,21 +51,16 @@ impl Wanted<'_> {
         &self,
         question: impl Fn(Call) -> Result<T, rollguard::Error> + Sync,
     ) -> Result<(Vec<T>, Outcome)> {
-        let Self { kinds, prefer_live, setting: (name, value), .. } = *self;
+        let Self { kinds, topic, argo_version, setting: (name, value), .. } = *self;
         let mut live = self.live.open()?;
         let namespace = self.input.default_namespace(live.as_ref());
         let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
-        let settings = &settings([("namespace", namespace), (name, value.as_deref())]);
+        let settings =
+            &settings([("namespace", namespace), ("argo-version", argo_version), (name, value.as_deref())]);
         let (manifests, reading) = self.input.read();
 
-        let subjects = Subjects {
-            policy: &Policy::new()?,
-            manifests: &manifests,
-            kinds,
-            prefer_live,
-            namespace,
-            settings,
-        };
+        let subjects =
+            Subjects { policy: &Policy::new()?, manifests: &manifests, kinds, topic, namespace, settings };
         let results = subjects.ask(live.as_mut(), question)?;
         output::live_notes(live.as_ref());
         let names: Vec<_> = kinds.iter().map(|(_, kind)| *kind).collect();

@@ -9,7 +9,7 @@ use super::{Wanted, shell};
 use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
 use rollguard_engine::report::{JsonObject, describe, plain};
-use rollguard_engine::traffic::{Call, ROLLOUT};
+use rollguard_engine::traffic::{Call, ROLLOUT, Topic};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +50,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         input: &args.input,
         live: &args.live,
         kinds: &[ROLLOUT],
-        prefer_live: true,
+        topic: Topic::Now,
+        argo_version: None,
         setting: ("canary-weight", args.set),
     };
     let (answers, outcome) = subjects.ask(|Call { policy, subject, related, settings }| {

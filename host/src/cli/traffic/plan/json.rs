@@ -1,8 +1,9 @@
 //! `plan --format json`.
 
-use rollguard::traffic::{Release, Side, Stage};
+use rollguard::traffic::{Side, Stage};
 use serde::Serialize;
 
+use super::Planned;
 use rollguard_engine::report::JsonObject;
 
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ struct JsonPlan<'a> {
     strategy: &'a str,
     replicas: u32,
     stages: Vec<JsonStage<'a>>,
+    current_stage: Option<u32>,
     peak_pods: u32,
     least_seconds: u64,
     open_ended: bool,
@@ -38,16 +40,17 @@ struct JsonStage<'a> {
     on_abort: &'a str,
 }
 
-pub fn report(releases: &[Release]) -> impl Serialize {
-    Report { plans: releases.iter().map(plan).collect() }
+pub fn report(plans: &[Planned]) -> impl Serialize {
+    Report { plans: plans.iter().map(plan).collect() }
 }
 
-fn plan(release: &Release) -> JsonPlan<'_> {
+fn plan(Planned { release, current }: &Planned) -> JsonPlan<'_> {
     JsonPlan {
         object: (&release.object).into(),
         strategy: &release.strategy,
         replicas: release.replicas,
         stages: release.stages.iter().map(stage).collect(),
+        current_stage: *current,
         peak_pods: release.peak_pods,
         least_seconds: release.least_seconds,
         open_ended: release.open_ended,
