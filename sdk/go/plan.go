@@ -8,6 +8,18 @@ func (p *Policy) Plan(ctx context.Context, subject JSON, related []JSON, setting
 		arguments{"subject": subject, "related": related, "settings": settings})
 }
 
+// PlanReferences lists the objects that [Policy.Plan] and [Policy.CurrentStage] read beside subject.
+func (p *Policy) PlanReferences(ctx context.Context, subject JSON, settings Settings) ([]Reference, error) {
+	return call[[]Reference](ctx, p, "traffic.plan-references", arguments{"subject": subject, "settings": settings})
+}
+
+// CurrentStage returns the index in the plan's stages that a release under way has reached, or nil.
+// The live version is subject or among related.
+func (p *Policy) CurrentStage(ctx context.Context, subject JSON, related []JSON, settings Settings) (*uint32, error) {
+	return call[*uint32](ctx, p, "traffic.current-stage",
+		arguments{"subject": subject, "related": related, "settings": settings})
+}
+
 // Release is a whole release, worked out before it starts.
 type Release struct {
 	Object ObjectID `json:"object"`

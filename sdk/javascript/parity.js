@@ -1,7 +1,7 @@
 // Answers the calls of the parity test through jco's typed bindings: a line in, a line out.
 
 import { text } from "node:stream/consumers";
-import { admission, catalog, drift, progress, traffic, validate } from "./generated/policy.js";
+import { admission, catalog, change, drift, progress, traffic, validate } from "./generated/policy.js";
 
 /** @type {Record<string, (args: any) => unknown>} */
 const functions = {
@@ -12,6 +12,8 @@ const functions = {
   "traffic.weights": (a) => traffic.weights(a.rollout, a.related, a.settings),
   "traffic.patches": (a) => traffic.patches(a.rollout, a.related, a.split, a.settings),
   "traffic.plan": (a) => traffic.plan(a.subject, a.related, a.settings),
+  "traffic.plan-references": (a) => traffic.planReferences(a.subject, a.settings),
+  "traffic.current-stage": (a) => traffic.currentStage(a.subject, a.related, a.settings),
   "traffic.canary": (a) => traffic.canary(a.phase, a.manifests, a.live, a.settings),
   "progress.step": (a) => progress.step(a.state, a.observation, a.settings),
   "progress.condense": (a) => progress.condense(a.object),
@@ -19,6 +21,8 @@ const functions = {
   "admission.review": (a) => admission.review(a.request),
   "admission.decide": (a) => admission.decide(a.objects, a.findings, a.settings),
   "catalog.groups": () => catalog.groups(),
+  "change.references": (a) => change.references(a.subject, a.settings),
+  "change.judge": (a) => change.judge(a.request),
 };
 
 /** @param {{name: string, arguments: unknown}} call */

@@ -93,7 +93,11 @@ fn only_a_field_that_was_applied_is_removed() {
         let theirs = json!({"manager": manager, "operation": "Update", "fieldsV1": fields});
         let applied = json!({"manager": manager, "operation": "Apply", "fieldsV1": fields});
         let entries = if manager == "argocd" { json!([applied]) } else { json!([ours, theirs]) };
-        at_rest().set("checkout", annotation, "a").set("checkout", "/metadata/managedFields", entries)
+        at_rest().without("one").set("checkout", annotation, "a").set(
+            "checkout",
+            "/metadata/managedFields",
+            entries,
+        )
     };
     assert_eq!(
         [owning("reloader").effect(&rollout()), owning("argocd").effect(&rollout())],

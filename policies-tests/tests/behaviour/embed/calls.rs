@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use policies_tests::{entries_of, repository};
 use rollguard::progress::Observation;
-use rollguard::{Error, ObjectId, Policy, Setting, admission, drift, validate};
+use rollguard::{Error, ObjectId, Policy, Setting, admission, change, drift, validate};
 use serde_json::{Map, Value, json};
 
 /// One call, in the form of the `json` interface.
@@ -88,11 +88,32 @@ impl Recorder {
             }
             record!(self, "traffic.references", traffic_references(subject, settings));
             record!(self, "traffic.plan", plan(subject, related, settings));
+            record!(self, "traffic.plan-references", plan_references(subject, settings));
+            record!(self, "traffic.current-stage", current_stage(subject, related, settings));
+            self.change(subject, related);
             let rollout = subject;
             if let Some(decision) = record!(self, "traffic.weights", weights(rollout, related, settings)) {
                 let split = &decision.split;
                 record!(self, "traffic.patches", patches(rollout, related, split, settings));
             }
+        }
+    }
+
+    /// The creation of `subject`, and an edit of its images and pauses.
+    fn change(&mut self, subject: &str, related: &[String]) {
+        let settings = &[Setting::new("namespace", "shop")];
+        record!(self, "change.references", change_references(subject, settings));
+        let side = |release| change::Revision { release, related: related.to_vec() };
+        let earlier = subject
+            .replace(r#""image":""#, r#""image":"old-"#)
+            .replace(r#""duration":""#, r#""duration":"1"#);
+        for before in [None, Some(earlier)] {
+            let request = &change::Request {
+                before: side(before),
+                after: side(Some(subject.to_owned())),
+                settings: settings.to_vec(),
+            };
+            record!(self, "change.judge", judge_change(request));
         }
     }
 

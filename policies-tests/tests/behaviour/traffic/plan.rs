@@ -122,3 +122,35 @@ fn each_environment_has_its_own_autoscaler() {
     assert_eq!(plans("."), json!(alone));
     assert_eq!(plans("a/web.json b/../a/hpa.json b c"), json!(alone));
 }
+
+#[test]
+fn a_rollout_that_will_be_rejected_has_no_plan() {
+    let run = command("plan -", &[rollout(4, json!({"canary": {"steps": [{"setWeight": 150}]}}))]);
+    assert_eq!(run.code, 2, "{run:?}");
+    assert!(
+        run.stderr.contains("rollout/set-weight-out-of-range") && !run.stdout.contains("setWeight"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn the_live_state_gives_the_current_step_and_the_room_in_a_quota() {
+    let manifest = rollout(4, json!({"canary": {"steps": [{"setWeight": 50}, {"pause": {}}]}}));
+    let quota = object("v1", "ResourceQuota", "limits", json!({"hard": {"pods": "10"}}));
+    let (mut live, mut live_quota) = (manifest.clone(), quota.clone());
+    live["status"] = json!({"stableRS": "a", "currentPodHash": "b", "currentStepIndex": 1, "replicas": 4});
+    live_quota["status"] = json!({"used": {"pods": "10"}});
+    let sandbox = policies_tests::Sandbox::with(&[
+        ("app.yaml", &format!("{manifest}\n---\n{quota}\n")),
+        ("live.yaml", &format!("{live}\n---\n{live_quota}\n")),
+    ]);
+    assert_eq!(
+        sandbox.run("plan app.yaml --live live.yaml --format json").json()["plans"][0]["currentStage"],
+        1
+    );
+    let table = sandbox.run("plan app.yaml --live live.yaml").stdout;
+    assert!(
+        table.contains("pause until promoted ◀ current") && table.contains("leaves room for 4"),
+        "{table}"
+    );
+}

@@ -84,6 +84,10 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.Patches(ctx, a.Rollout, a.Related, a.Split, a.Settings)
 	case "traffic.plan":
 		return policy.Plan(ctx, a.Subject, a.Related, a.Settings)
+	case "traffic.plan-references":
+		return policy.PlanReferences(ctx, a.Subject, a.Settings)
+	case "traffic.current-stage":
+		return policy.CurrentStage(ctx, a.Subject, a.Related, a.Settings)
 	case "traffic.canary":
 		return policy.Canary(ctx, a.Phase, a.Manifests, a.Live, a.Settings)
 	case "progress.step":
@@ -98,6 +102,10 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.Decide(ctx, a.Objects, a.Findings, a.Settings)
 	case "catalog.groups":
 		return policy.Groups(ctx)
+	case "change.references":
+		return policy.ChangeReferences(ctx, a.Subject, a.Settings)
+	case "change.judge":
+		return withRequest(ctx, a.Request, policy.JudgeChange)
 	default:
 		return nil, fmt.Errorf("no method for %s", c.Name)
 	}
