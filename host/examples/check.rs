@@ -3,8 +3,9 @@
 use rollguard::check::{Checker, Config};
 
 fn main() -> anyhow::Result<()> {
-    let input = rollguard::manifests::read(&["examples/checkout"]);
-    let report = Checker::new(&Config::load(None)?)?.check(&input);
+    let config = Config::load(None)?;
+    let input = config.read(&["examples/checkout"]);
+    let report = Checker::new(&config)?.check(&input);
     for found in &report.diagnostics {
         println!("{}: {}: {}", found.place.manifest, found.rule, found.message);
     }

@@ -5,4 +5,4 @@
 //! assert_eq!(input.manifests[0].locate("/kind").unwrap().to_string(), "web.yaml:2:1");
 //! ```
 
-pub use rollguard_manifests::{Input, Manifest, ObjectRef, Position, parse, read};
+pub use rollguard_manifests::{Input, Manifest, ObjectRef, Position, Skip, parse, read};

@@ -9,11 +9,9 @@ use crate::apply::json::{Edit, is_empty};
 use crate::apply::managers::Method;
 use crate::apply::place::Place;
 use crate::apply::prediction::Prediction;
-use crate::apply::{LAST_APPLIED, changes, stored};
+use crate::apply::{LAST_APPLIED, Sender, changes, stored};
 use crate::model::{Document, Object, escape_key};
 use crate::schema::{KindSchema, Schema};
-
-const IP_FAMILY_POLICY: &str = "/spec/ipFamilyPolicy";
 
 /// What the server, controllers and `kubectl rollout` commonly write into a live object.
 const NOT_APPLIED: &[&str] = &[
@@ -21,7 +19,7 @@ const NOT_APPLIED: &[&str] = &[
     "/spec/clusterIP",
     "/spec/clusterIPs",
     "/spec/ipFamilies",
-    IP_FAMILY_POLICY,
+    "/spec/ipFamilyPolicy",
     "/spec/paused",
     "/spec/replicas",
     "/spec/restartAt",
@@ -45,20 +43,21 @@ pub(crate) struct FieldEdit {
 }
 
 impl Transition {
-    pub fn of(before: Object, after: Object, manager: Option<&str>) -> Self {
+    pub fn of<'a>(before: Object<'a>, after: Object<'a>, sender: Sender<'a>) -> Self {
         let schema = KindSchema::of(after, before, &[]);
-        let on_record = before.is_live().then(|| Prediction::new(after, before, &schema, manager));
-        let Prediction { mut old, new, .. } = on_record
+        let on_record = before.is_live().then(|| Prediction::new(after, before, &schema, sender));
+        let Prediction { old, new, .. } = on_record
             .filter(|prediction| prediction.managers.method != Method::Unknown)
             .unwrap_or_else(|| {
                 let json = as_applied(before);
                 let applied = Document::parse_to_any_depth(&json);
-                Prediction::new(after, applied.as_ref().map_or(before, Document::object), &schema, None)
+                Prediction::new(
+                    after,
+                    applied.as_ref().map_or(before, Document::object),
+                    &schema,
+                    Sender::default(),
+                )
             });
-        // The server gives a Service this when it creates it, which a manifest has yet to go through.
-        if new.at(IP_FAMILY_POLICY) == "SingleStack" {
-            old.fill(IP_FAMILY_POLICY, "SingleStack");
-        }
         Self { edits: edits(&old, &new, schema.root()), old, new }
     }
 

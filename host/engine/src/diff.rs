@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 use rollguard_manifests::{Manifest, Manifests};
-use rollguard_runtime::Policy;
+use rollguard_runtime::{Policy, Setting};
 use rollguard_runtime::drift::{Comparison, Request};
 
 use crate::Live;
 use crate::blame::blame;
+use crate::check::provenance;
 use crate::config::Config;
 
 /// A manifest, and what applying it would do.
@@ -28,9 +29,10 @@ pub fn compare<'a>(
     let (before, settings) = (live.before(manifests, config.namespace.as_deref())?, config.settings());
     let compare = |(number, manifest): (usize, &'a Arc<Manifest>)| {
         let (version, definition) = before.of(number);
+        let owner = provenance::owner(manifest);
         let request = Request {
-            related: definition.map(|definition| definition.json.clone()).into_iter().collect(),
-            settings: settings.clone(),
+            related: owner.into_iter().chain(definition).map(|other| other.json.clone()).collect(),
+            settings: settings.iter().cloned().chain(owner.map(|_| Setting::new("owners", "0=1"))).collect(),
             ..Request::new(&manifest.json, version.map(|version| version.json.clone()))
         };
         let comparison = policy.diff(&request).map_err(|error| blame(error, manifest, &[]))?;

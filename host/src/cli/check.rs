@@ -1,15 +1,15 @@
 //! `rollguard check`.
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
-use rollguard::check::{Checker, Diagnostic, Report};
+use rollguard::check::{Checker, Report};
 use rollguard::validate::Severity;
 use rollguard_engine::config::FailOn;
 use rollguard_engine::fix::Repairs;
 use rollguard_engine::report::counted;
 use rollguard_engine::{Live, report};
-use rollguard_manifests::Manifests;
+use rollguard_manifests::{Input, Manifests, read_with};
 
+use super::bar::{bar, with_bar};
 use super::options::{InputArgs, LiveArgs, PolicyArgs};
 use super::{Outcome, output};
 
@@ -72,60 +72,50 @@ pub fn run(args: Args) -> Result<Outcome> {
     config.field_manager = args.field_manager;
     let checker = Checker::new(&config)?;
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
+    args.input.reading.add_to(&mut config)?;
 
-    let (mut manifests, mut outcome) = args.input.read_or(Outcome::found_if(failing == Severity::Note));
+    let Input { mut manifests, errors, skipped, .. } = with_bar(&config, |options| read_with(&args.input.paths, options));
     let mut repairs = Repairs::default();
     let mut check = |manifests: &Manifests| judge(&checker, manifests, &mut live);
-    let checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
+    let mut checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
+    checked.cover(errors, skipped);
     output::live_notes(live.as_ref());
+    if args.diff || !matches!(args.format, Format::Text | Format::Github) {
+        checked.skipped.iter().for_each(|skip| output::note(&report::skip_in_words(skip)));
+    }
+    if !args.diff {
+        checked.errors.extend(repairs.save());
+    }
+    let mut outcome = output::failures(&checked.errors).max(Outcome::found_if(checked.fails_at(failing)));
 
     if args.diff {
         output::styled(&repairs.diff())?;
         outcome = outcome.max(Outcome::found_if(repairs.count() > 0));
     } else {
-        let unsaved = repairs.save();
-        print(
-            args.format,
-            &checked.diagnostics,
-            manifests.len(),
-            &checker,
-            config.namespace.as_deref(),
-            failing,
-        )?;
-        outcome = outcome.max(output::failures(&unsaved));
+        print(args.format, &checked, &checker, config.namespace.as_deref(), failing)?;
     }
     if args.fix {
         let verb = if args.diff { "would repair" } else { "repaired" };
         output::note(&format!("{verb} {}", counted(repairs.count(), "finding")));
     }
     // The process is about to end, which frees them sooner.
-    std::mem::forget(manifests);
-    let found = checked.diagnostics.iter().any(|diagnostic| diagnostic.severity >= failing);
-    Ok(outcome.max(Outcome::found_if(found)).max(output::failures(&checked.errors)))
+    std::mem::forget((manifests, checked));
+    Ok(outcome)
 }
 
 fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> Result<Report> {
     if manifests.len() < OBJECTS_WORTH_A_BAR {
         return checker.check_over(manifests, live.as_mut(), &|| ());
     }
-    // It draws nothing unless standard error is a terminal.
-    let bar = ProgressBar::new(manifests.len() as u64);
-    bar.set_style(ProgressStyle::with_template("Checking {bar:40} {human_pos} of {human_len} objects")?);
+    let bar = bar("Checking", "objects", manifests.len());
     let checked = checker.check_over(manifests, live.as_mut(), &|| bar.inc(1));
     bar.finish_and_clear();
     checked
 }
 
-fn print(
-    format: Format,
-    found: &[Diagnostic],
-    objects: usize,
-    checker: &Checker,
-    namespace: Option<&str>,
-    failing: Severity,
-) -> Result<()> {
+fn print(format: Format, found: &Report, checker: &Checker, namespace: Option<&str>, failing: Severity) -> Result<()> {
     match format {
-        Format::Text => output::verbatim(&report::text(found, objects, output::has_colour())),
+        Format::Text => output::verbatim(&report::text(found, output::has_colour())),
         Format::Json => output::json(&report::json(found, namespace)),
         Format::Sarif => output::json(&report::sarif(found, &checker.rules()?)),
         Format::Github => output::verbatim(&report::github(found)),

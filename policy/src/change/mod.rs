@@ -36,6 +36,7 @@ pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>,
 /// What the change does. `None` if it does not touch the release.
 pub fn judge(request: &Request) -> Result<Option<Consequence>, InvalidInput> {
     let settings = Settings::parse(&request.settings)?;
+    settings.owners.check_range(request.after.related.len())?;
     let (earlier, later) = (parse(&request.before, &settings)?, parse(&request.after, &settings)?);
     let (before, after) = (Given::new(&earlier), Given::new(&later));
     let (old, new) = (release_of(&request.before, &before)?, release_of(&request.after, &after)?);

@@ -6,6 +6,7 @@ use crate::api::InvalidInput;
 use crate::api::validate::{Finding, Severity};
 use crate::model::{Document, Object};
 use crate::rules::{Context, is_rejection};
+use crate::settings::Settings;
 use crate::transition::as_applied;
 
 /// Adds a cause for each refusal, and returns the findings that only a change can have. `later` holds
@@ -66,7 +67,14 @@ fn of_update(
     let previous = if old.is_live() { old.json().to_owned() } else { as_applied(old) };
     let previous = Document::parse_to_any_depth(&previous)?.in_namespace(namespace);
 
-    let mut findings = Context::new(&documents, Some(previous.object()), review.settings).run_update();
+    let settings = Settings {
+        owners: review.settings.owners.renumbered(traded),
+        renames: Vec::new(),
+        base_containers: None,
+        enabled: review.settings.enabled.clone(),
+        ..*review.settings
+    };
+    let mut findings = Context::new(&documents, Some(previous.object()), &settings).run_update();
     findings.retain(|finding| finding.severity > Severity::Note);
     for finding in &mut findings {
         let places =

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::cause::{Effect, describe};
 use crate::api::change::Cause;
+use crate::apply::Sender;
 use crate::model::{Document, Given, Kind, Namespace, Node, Object};
 use crate::settings::Settings;
 use crate::transition::{FieldEdit, Transition};
@@ -79,7 +80,10 @@ impl<'a> Review<'a> {
             [old, new].map(|version| without(version, left_out(version), &mut shortened));
         let (earlier, later) =
             (Document::parse_to_any_depth(&old_json).ok()?, Document::parse_to_any_depth(&new_json).ok()?);
-        let mut transition = Transition::of(earlier.object(), later.object(), self.settings.field_manager);
+        let deployer =
+            self.settings.owners.deployer_of(new.number()).and_then(|number| self.after.get(number));
+        let sender = Sender { manager: self.settings.field_manager, deployer };
+        let mut transition = Transition::of(earlier.object(), later.object(), sender);
 
         // An index into a list that was shortened would point at the wrong item.
         for edit in &mut transition.edits {

@@ -4,6 +4,8 @@ pub(crate) mod groups;
 
 mod context;
 mod family;
+mod header;
+mod owner;
 mod rejection;
 mod report;
 mod rule;
@@ -21,6 +23,7 @@ mod flagger;
 mod gateway;
 mod ignore;
 mod istio;
+mod kustomize;
 mod nginx;
 mod progress;
 mod reference;
@@ -61,6 +64,7 @@ const FAMILIES: &[Family] = &[
     gateway::FAMILY,
     ignore::FAMILY,
     istio::FAMILY,
+    kustomize::FAMILY,
     nginx::FAMILY,
     progress::FAMILY,
     reference::FAMILY,

@@ -11,16 +11,15 @@ struct Entry<'a> {
     references: Vec<Reference>,
 }
 
-pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> Result<Vec<Finding>, String> {
-    let setting = |name: &str, value: &str| Setting { name: name.to_owned(), value: value.to_owned() };
+pub fn all(manifests: &[Value], live: &[Value], settings: &[Setting]) -> Result<Vec<Finding>, String> {
     let settings =
-        vec![setting("enable", "pedantic"), setting("argo-version", argo_version.unwrap_or_default())];
+        &[settings, &[Setting { name: "enable".to_owned(), value: "pedantic".to_owned() }]].concat();
     let mut entries = Vec::new();
     let only_live =
         live.iter().filter(|live| manifests.iter().all(|object| identity(object) != identity(live)));
     for object in manifests.iter().chain(only_live) {
         let references =
-            validate::references(&object.to_string(), &settings).map_err(|error| error.message)?;
+            validate::references(&object.to_string(), settings).map_err(|error| error.message)?;
         entries.push(Entry { object, references });
     }
 
@@ -36,7 +35,7 @@ pub fn all(manifests: &[Value], live: &[Value], argo_version: Option<&str>) -> R
             subject: subject.to_string(),
             previous: previous.map(Value::to_string),
             related: related.into_iter().map(Value::to_string).collect(),
-            settings: settings.clone(),
+            settings: settings.to_vec(),
         };
         findings.extend(validate::check(&request).map_err(|error| error.message)?);
     }

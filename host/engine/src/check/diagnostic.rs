@@ -21,6 +21,7 @@ pub struct Diagnostic {
     /// Other places that explain it.
     pub related: Vec<Place>,
     pub(crate) fix: Vec<(Arc<Manifest>, Edit)>,
+    pub(crate) is_built_in: bool,
 }
 
 /// A field of an object.
@@ -53,6 +54,7 @@ impl Diagnostic {
             place: place(finding.location)?,
             related: finding.related.into_iter().map(place).collect::<Option<_>>()?,
             fix: finding.fix.into_iter().map(edit).collect::<Option<_>>()?,
+            is_built_in: true,
         })
     }
 

@@ -4,18 +4,22 @@ mod escape;
 mod json;
 mod junit;
 mod pipelines;
+mod repeats;
 mod sarif;
+mod summary;
 mod text;
+mod words;
 mod yaml;
 
 use rollguard_runtime::ObjectId;
 use rollguard_runtime::validate::Severity;
 
 pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands};
-pub use json::{JsonObject, json};
+pub use json::{JsonObject, findings, json};
 pub use junit::junit;
 pub use pipelines::{azure, github, gitlab};
 pub use sarif::sarif;
+pub use summary::skip_in_words;
 pub use text::text;
 pub use yaml::{to_yaml, yaml_scalar};
 

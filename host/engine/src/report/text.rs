@@ -7,8 +7,11 @@ use rayon::prelude::*;
 use rollguard_runtime::validate::Severity;
 
 use super::escape::without_log_commands;
-use super::{counted, plain, severity_name};
-use crate::check::{Diagnostic, Place};
+use super::plain;
+use super::repeats::grouped;
+use super::summary::summary;
+use super::words::{on_disk, with_deployer};
+use crate::check::{Diagnostic, Place, Report};
 use rollguard_manifests::Position;
 
 /// Places in one file that are at most this many lines from the first share its snippet.
@@ -17,43 +20,66 @@ const NEARBY_LINES: usize = 200;
 /// A longer line is machine-written, and showing it would help nobody.
 const LONGEST_LINE_BYTES: usize = 4096;
 
-pub fn text(diagnostics: &[Diagnostic], objects: usize, colour: bool) -> String {
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    let render = |found| {
-        // The renderer replaces every other control character in a snippet.
-        let text = renderer.render(&[group(found)]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
-        without_log_commands(&(text + "\n\n")).into_boxed_str()
-    };
-    let mut parts: Vec<_> = diagnostics.par_iter().map(render).collect();
-    parts.push(summary(diagnostics, objects).into());
-    parts.concat()
+pub fn text(report: &Report, colour: bool) -> String {
+    snippets(&report.diagnostics, colour) + &summary(report)
 }
 
-fn group(diagnostic: &Diagnostic) -> Group<'_> {
+pub(super) fn snippets(diagnostics: &[Diagnostic], colour: bool) -> String {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let render = |same: &Vec<&Diagnostic>| {
+        // The renderer replaces every other control character in a snippet.
+        let text = renderer.render(&[group(same[0], &same[1..])]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
+        without_log_commands(&(text + "\n\n")).into_boxed_str()
+    };
+    grouped(diagnostics, |_| ()).par_iter().map(render).collect::<Vec<_>>().concat()
+}
+
+fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
     let mut excerpts: Vec<Excerpt> = Vec::new();
-    let mut unshown = Vec::new();
+    let mut notes = Vec::new();
     let related = diagnostic.related.iter().map(|place| (place, AnnotationKind::Context));
     for (place, kind) in std::iter::once((&diagnostic.place, AnnotationKind::Primary)).chain(related) {
-        let mark = place.position().map(|position| Mark { position, kind, label: &place.label });
-        let is_shown = mark.is_some_and(|mark| {
+        let mut position = place.position();
+        let rendered = position.as_mut().and_then(|position| position.rendered.take());
+        let mut show = |position, kind, label| {
+            let mark = Mark { position, kind, label };
             excerpts.iter_mut().any(|excerpt| excerpt.try_add(&mark)) || {
                 let mut excerpt = Excerpt::default();
                 excerpt.try_add(&mark).then(|| excerpts.push(excerpt)).is_some()
             }
-        });
+        };
+        let is_shown = match (position, rendered) {
+            (Some(nearest), Some(rendered)) if std::ptr::eq(place, &diagnostic.place) => {
+                show(nearest, kind, "rendered from here") & show(*rendered, kind, &place.label)
+            }
+            (_, Some(rendered)) => show(*rendered, kind, &place.label),
+            (position, None) => position.is_some_and(|position| show(position, kind, &place.label)),
+        };
         if !is_shown {
-            unshown.push(Level::NOTE.message(in_words(place)));
+            notes.push(Level::NOTE.message(in_words(place)));
         }
+    }
+    let manifest = &diagnostic.place.manifest;
+    if manifest.target().is_some() || !repeats.is_empty() {
+        notes.push(Level::NOTE.message(format!("in {}", plain(&with_deployer(manifest)))));
+    }
+    if !repeats.is_empty() {
+        let line = |found: &&Diagnostic| {
+            let place = on_disk(found).filter(|place| Some(place) != on_disk(diagnostic).as_ref());
+            let place = place.map(|(file, line, column)| format!(" at {file}:{line}:{column}")).unwrap_or_default();
+            format!("\n- {}", plain(&(with_deployer(&found.place.manifest) + &place)))
+        };
+        notes.push(Level::NOTE.message(format!("the same in {} more:{}", repeats.len(), repeats.iter().map(line).collect::<String>())));
     }
     let title = level.primary_title(plain(&diagnostic.message)).id(plain(&diagnostic.rule));
     let help =
         Some(&diagnostic.help).filter(|help| !help.is_empty()).map(|help| Level::HELP.message(plain(help)));
-    Group::with_title(title).elements(excerpts.iter().map(Excerpt::snippet)).elements(unshown).elements(help)
+    Group::with_title(title).elements(excerpts.iter().map(Excerpt::snippet)).elements(notes).elements(help)
 }
 
 /// For a place whose text cannot be shown: it is in the cluster, or beside a Secret.
@@ -84,9 +110,11 @@ impl<'a> Excerpt<'a> {
     fn try_add(&mut self, mark: &Mark<'a>) -> bool {
         let Position { file, line, .. } = mark.position;
         let own = file.line(line);
+        // Between two lines of a values file there may be a password.
+        let reach = if mark.position.is_traced { 1 } else { NEARBY_LINES };
         let (first_line, bytes) = match self.marks.first().map(|first| &first.position) {
             None => (line, own.clone()),
-            Some(first) if std::ptr::eq(first.file, file) && first.line.abs_diff(line) <= NEARBY_LINES => {
+            Some(first) if std::ptr::eq(first.file, file) && first.line.abs_diff(line) <= reach => {
                 (self.first_line.min(line), self.bytes.start.min(own.start)..self.bytes.end.max(own.end))
             }
             Some(_) => return false,
@@ -110,19 +138,4 @@ impl<'a> Excerpt<'a> {
         let source = Snippet::source(&file.text[self.bytes.clone()]).path(plain(&file.name));
         source.line_start(self.first_line).annotations(self.marks.iter().map(annotation)).into()
     }
-}
-
-fn summary(diagnostics: &[Diagnostic], objects: usize) -> String {
-    let counts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note]
-        .into_iter()
-        .map(|severity| (diagnostics.iter().filter(|found| found.severity == severity).count(), severity))
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, severity)| counted(count, severity_name(severity)))
-        .collect();
-    let found = if counts.is_empty() { "nothing wrong".to_owned() } else { counts.join(", ") };
-    let fixable = match diagnostics.iter().filter(|found| crate::fix::is_possible(found)).count() {
-        0 => String::new(),
-        count => format!(" `--fix` can repair {count}."),
-    };
-    format!("Checked {}: {found}.{fixable}\n", counted(objects, "object"))
 }

@@ -3,6 +3,7 @@
 //! The policy states what an object needs as references. A [`Resolver`] answers them from the
 //! input and the live state, nearest object first, without a scan for each subject.
 
+mod borders;
 mod changing;
 mod entry;
 mod lookup;
@@ -17,6 +18,7 @@ use rollguard_manifests::{Manifest, Manifests};
 pub use changing::{ChangingResolver, Identity, Scene, identity};
 pub use entry::Entry;
 
+use borders::Borders;
 use lookup::Lookup;
 use question::Question;
 use scopes::Scopes;
@@ -30,6 +32,7 @@ pub struct Resolver {
     default_namespace: Option<String>,
     options: Options,
     scopes: Scopes,
+    borders: Borders,
     answers: Shelves,
 }
 
@@ -69,7 +72,7 @@ impl Resolver {
         options: Options,
     ) -> Self {
         let manifests: Vec<_> = entries[..inputs].iter().map(|entry| &entry.manifest).collect();
-        let scopes = Scopes::new(&manifests);
+        let (scopes, borders) = (Scopes::new(&manifests), Borders::new(&manifests));
         let mut answers = Shelves::with_capacity(entries.len() * 2);
         for (number, entry) in entries.iter().enumerate() {
             Question::answered_by(entry, default_namespace)
@@ -77,7 +80,7 @@ impl Resolver {
         }
         let entries = entries.into_iter().map(Some).collect();
         let default_namespace = default_namespace.map(str::to_owned);
-        Self { entries, inputs, default_namespace, options, scopes, answers }
+        Self { entries, inputs, default_namespace, options, scopes, borders, answers }
     }
 
     /// Each object of the input, with the objects that it needs beside it.

@@ -86,7 +86,7 @@ pub fn run(phase: &Phase) -> Result<Outcome> {
     let mut live = args.live.open()?.context(
         "give the live state with --cluster or --live; on a first deployment the file may be empty",
     )?;
-    let (manifests, reading) = args.input.read();
+    let (manifests, reading) = args.input.read()?;
     ensure!(reading == Outcome::Clean, "the manifests could not be read");
 
     let namespace = args.input.default_namespace(Some(&live));

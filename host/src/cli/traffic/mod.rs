@@ -57,7 +57,7 @@ impl Wanted<'_> {
         let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
         let settings =
             &settings([("namespace", namespace), ("argo-version", argo_version), (name, value.as_deref())]);
-        let (manifests, reading) = self.input.read();
+        let (manifests, reading) = self.input.read()?;
 
         let subjects =
             Subjects { policy: &Policy::new()?, manifests: &manifests, kinds, topic, namespace, settings };
