@@ -208,7 +208,7 @@ fn bears_on_traffic(edit: &FieldEdit) -> bool {
             let maps = [&edit.old, &edit.new].into_iter().flatten().filter_map(|map| map.as_object());
             maps.flat_map(|map| map.keys()).any(|key| is_setting(key))
         }
-        Some(key) => is_setting(&key[1..]),
+        Some(rest) => rest.strip_prefix('/').is_some_and(is_setting),
         None => edit.is_within("/spec"),
     }
 }

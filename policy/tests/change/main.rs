@@ -7,3 +7,4 @@ mod objects;
 mod plan;
 mod running;
 mod safeguards;
+mod wrong_types;

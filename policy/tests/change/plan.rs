@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::live::under_way;
 use crate::objects::{Objects, flagger, rollout};
 
-fn plan(objects: &Objects) -> Result<Release, InvalidInput> {
+fn plan(objects: &Objects) -> Result<Release, Box<InvalidInput>> {
     let revision = objects.revision();
-    traffic::plan(&revision.release.unwrap(), &revision.related, &[])
+    traffic::plan(&revision.release.unwrap(), &revision.related, &[]).map_err(Box::new)
 }
 
 /// The action of the stage that `live` is at, in the plan for `manifests`.
