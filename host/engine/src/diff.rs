@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 use rollguard_manifests::{Manifest, Manifests};
-use rollguard_runtime::{Policy, Setting};
 use rollguard_runtime::drift::{Comparison, Request};
+use rollguard_runtime::{Policy, Setting};
 
 use crate::Live;
 use crate::blame::blame;

@@ -34,10 +34,8 @@ type Fields = BTreeMap<String, Box<RawValue>>;
 /// Checks the ResourceList in `text`. Its `functionConfig` outranks `config`.
 pub fn run(text: &str, mut config: Config) -> Result<Answer> {
     let mut input = rollguard_manifests::parse("<stdin>", text.to_owned());
-    let unjudged = |list: &str, errors| Answer {
-        list: list.to_owned(),
-        report: Report { errors, ..Report::default() },
-    };
+    let unjudged =
+        |list: &str, errors| Answer { list: list.to_owned(), report: Report { errors, ..Report::default() } };
     if !input.errors.is_empty() {
         return Ok(unjudged("", input.errors));
     }
@@ -48,10 +46,7 @@ pub fn run(text: &str, mut config: Config) -> Result<Answer> {
     };
     let list = resource_list(&layout)?;
     let is_in_list = |item: &Manifest| item.layout().is_some_and(|other| other.offset == layout.offset);
-    ensure!(
-        items.iter().all(|item| is_in_list(item)),
-        "standard input holds more than one document"
-    );
+    ensure!(items.iter().all(|item| is_in_list(item)), "standard input holds more than one document");
 
     let Settings { argo_version, namespace } = settings(&list).context("functionConfig")?;
     config.argo_version = argo_version.or(config.argo_version);

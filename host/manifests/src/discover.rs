@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::anyhow;
 use ignore::{DirEntry, WalkBuilder};
 
+use crate::Input;
 use crate::render::kustomize;
 use crate::repository::Repository;
 use crate::skip::Skip;
 use crate::source::display_name;
-use crate::Input;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
@@ -83,11 +83,18 @@ impl Search<'_> {
         let is_folder = |entry: &DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
         let mut walk = WalkBuilder::new(&root);
         // A checkout without its `.git`, as in a container build, has the same files ignored.
-        walk.require_git(false).git_global(false).filter_entry(move |entry| !is_folder(entry) || enter(entry.path()));
+        walk.require_git(false)
+            .git_global(false)
+            .filter_entry(move |entry| !is_folder(entry) || enter(entry.path()));
         let (mut links, mut excluded) = (Vec::new(), None::<PathBuf>);
         for entry in walk.build() {
             let entry = match entry {
-                Ok(entry) if entry.depth() == 0 || excluded.as_ref().is_some_and(|folder| entry.path().starts_with(folder)) => continue,
+                Ok(entry)
+                    if entry.depth() == 0
+                        || excluded.as_ref().is_some_and(|folder| entry.path().starts_with(folder)) =>
+                {
+                    continue;
+                }
                 Ok(entry) => entry,
                 Err(error) => {
                     self.rest.errors.push(anyhow!("cannot search {error}"));
@@ -97,13 +104,18 @@ impl Search<'_> {
             let path = typed.join(entry.path().strip_prefix(&root).unwrap_or(entry.path()));
             let is_link = entry.path_is_symlink();
             let holds_more = is_folder(&entry) || is_link && entry.path().is_dir();
-            let form = form_of(&path).filter(|_| is_link || entry.file_type().is_some_and(|kind| kind.is_file()));
+            let form =
+                form_of(&path).filter(|_| is_link || entry.file_type().is_some_and(|kind| kind.is_file()));
             if !holds_more && form.is_none() {
             } else if self.is_excluded(&path) {
                 excluded = Some(entry.into_path());
             } else if is_link && !self.repository.holds(&normalise(entry.path())) {
                 let help = "name it on the command line";
-                self.rest.skipped.push(Skip::new(display_name(&path), "it is a link that leads outside the repository", help));
+                self.rest.skipped.push(Skip::new(
+                    display_name(&path),
+                    "it is a link that leads outside the repository",
+                    help,
+                ));
             } else if holds_more {
                 links.extend(is_link.then_some(path));
             } else if let Some(form) = form {
@@ -115,7 +127,8 @@ impl Search<'_> {
     }
 
     fn is_excluded(&mut self, path: &Path) -> bool {
-        let is_excluded = !self.repository.options.exclude.is_empty() && self.repository.is_excluded(&self.full(path));
+        let is_excluded =
+            !self.repository.options.exclude.is_empty() && self.repository.is_excluded(&self.full(path));
         self.rest.skipped.extend(is_excluded.then(|| Skip::excluded(display_name(path))));
         is_excluded
     }
@@ -133,7 +146,10 @@ fn form_of(path: &Path) -> Option<Form> {
     match path.file_name()?.to_str() {
         Some("Chart.yaml") => Some(Form::Chart),
         Some(name) if kustomize::FILE_NAMES.contains(&name) => Some(Form::Kustomization),
-        _ => path.extension().filter(|end| EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known))).map(|_| Form::File),
+        _ => path
+            .extension()
+            .filter(|end| EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)))
+            .map(|_| Form::File),
     }
 }
 

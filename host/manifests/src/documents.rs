@@ -53,11 +53,14 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
             Ok(Contents { objects, stray, mistyped, overwritten }) => {
                 found.extend(objects.into_iter().map(|object| (file.documents.len(), object)));
                 problems.extend(stray.filter(|_| named));
-                lost.extend(mistyped.filter(|_| !named).map(|why| (why, "write `apiVersion` and `kind` just so")));
+                lost.extend(
+                    mistyped.filter(|_| !named).map(|why| (why, "write `apiVersion` and `kind` just so")),
+                );
                 lost.extend(overwritten.map(|why| (why, "put a line with `---` between objects")));
             }
             // Other tools read YAML that has no JSON form.
-            Err(problem) if problem.is_valid_yaml && !named && !file.text[span.clone()].contains("apiVersion") => {}
+            Err(problem)
+                if problem.is_valid_yaml && !named && !file.text[span.clone()].contains("apiVersion") => {}
             Err(problem) => {
                 template_at = template_at.or_else(|| template::action_in(&file, span.clone(), &problem));
                 problems.push(problem);
@@ -69,7 +72,8 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
     if let Some(offset) = template_at {
         let place = file.position(offset..offset);
         ensure!(!named, "{place}: this is an unrendered template; pipe in the output of `helm template`");
-        let skip = Skip::new(&file.name, format!("line {}: this is an unrendered template", place.line), PIPE);
+        let skip =
+            Skip::new(&file.name, format!("line {}: this is an unrendered template", place.line), PIPE);
         return Ok(Input { skipped: vec![skip], ..Input::default() });
     }
     if !problems.is_empty() && !named && is_commented_settings(&file) {
@@ -82,14 +86,18 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
     let skipped = lost.into_iter().map(skip).collect();
     let file = Arc::new(file);
     let manifest = |(document, (node, id, json))| {
-        Arc::new(Manifest { source: Source::Text { file: file.clone(), document, node }, ..Manifest::new(id, json) })
+        Arc::new(Manifest {
+            source: Source::Text { file: file.clone(), document, node },
+            ..Manifest::new(id, json)
+        })
     };
     Ok(Input { manifests: found.into_iter().map(manifest).collect(), errors, skipped, ..Input::default() })
 }
 
 fn describe(file: &SourceFile, problems: &[SyntaxError]) -> Vec<anyhow::Error> {
     let (listed, rest) = problems.split_at(problems.len().min(MOST_LISTED_PROBLEMS));
-    let one = |SyntaxError { offset, message, .. }: &_| anyhow!("{}: {message}", file.position(*offset..*offset));
+    let one =
+        |SyntaxError { offset, message, .. }: &_| anyhow!("{}: {message}", file.position(*offset..*offset));
     let others = rest.first().map(|_| anyhow!("{}: {} more documents cannot be read", file.name, rest.len()));
     listed.iter().map(one).chain(others).collect()
 }

@@ -44,7 +44,9 @@ pub fn pointer(parts: &[impl AsRef<str>]) -> String {
 /// Calls `visit` with the path and value of everything in `value`.
 pub fn walk<'v>(value: &'v Value, path: &mut Vec<String>, visit: &mut impl FnMut(&[String], &'v Value)) {
     let fields = entries(value).map(|(key, field)| (key.clone(), field));
-    for (part, child) in fields.chain(items(value).iter().enumerate().map(|(index, item)| (index.to_string(), item))) {
+    for (part, child) in
+        fields.chain(items(value).iter().enumerate().map(|(index, item)| (index.to_string(), item)))
+    {
         path.push(part);
         visit(path, child);
         walk(child, path, visit);

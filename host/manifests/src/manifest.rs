@@ -29,7 +29,11 @@ pub struct Manifest {
 #[derive(Clone, Debug)]
 pub(super) enum Source {
     Nowhere,
-    Text { file: Arc<SourceFile>, document: usize, node: NodeId },
+    Text {
+        file: Arc<SourceFile>,
+        document: usize,
+        node: NodeId,
+    },
     /// An ApplicationSet makes it.
     Template(Arc<Template>),
 }
@@ -73,7 +77,10 @@ impl Manifest {
 
     /// Whether it is a Rollout or a Flagger Canary.
     pub fn is_release(&self) -> bool {
-        matches!((self.id.group(), self.id.kind.as_str()), ("argoproj.io", "Rollout") | ("flagger.app", "Canary"))
+        matches!(
+            (self.id.group(), self.id.kind.as_str()),
+            ("argoproj.io", "Rollout") | ("flagger.app", "Canary")
+        )
     }
 
     #[doc(hidden)]
@@ -128,7 +135,10 @@ impl Manifest {
     /// What names its target, or else its file, in every revision.
     #[doc(hidden)]
     pub fn home(&self) -> &str {
-        self.target().map(|target| &target.name).or(self.file().map(|file| &file.name)).map_or("", String::as_str)
+        self.target()
+            .map(|target| &target.name)
+            .or(self.file().map(|file| &file.name))
+            .map_or("", String::as_str)
     }
 
     /// The folder of the first deployer that leads to it, or else its own. It tells the clusters of a repository apart.

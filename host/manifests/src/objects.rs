@@ -59,7 +59,8 @@ impl Collector<'_> {
                     _ => "it has no `kind`",
                 };
                 if self.is_meant_as_object(node) {
-                    self.contents.mistyped = Some(self.error(node, format!("this object is not read: {lack}")));
+                    self.contents.mistyped =
+                        Some(self.error(node, format!("this object is not read: {lack}")));
                 }
                 if self.contents.stray.is_none() {
                     self.contents.stray = Some(self.error(node, format!("not a Kubernetes object: {lack}")));
@@ -106,8 +107,13 @@ impl Collector<'_> {
     /// A chart's values may have a `kind`, or a `metadata`, but hardly both and a name.
     fn is_meant_as_object(&self, node: NodeId) -> bool {
         let keys = self.tree.entries(node).iter().filter_map(|[key, _]| self.tree.text(*key));
-        let has_header = keys.map(|key| key.trim().to_lowercase()).any(|key| key == "kind" || key == "apiversion");
-        has_header && self.tree.field(node, "metadata").is_some_and(|metadata| self.text(metadata.value, "name").is_some())
+        let has_header =
+            keys.map(|key| key.trim().to_lowercase()).any(|key| key == "kind" || key == "apiversion");
+        has_header
+            && self
+                .tree
+                .field(node, "metadata")
+                .is_some_and(|metadata| self.text(metadata.value, "name").is_some())
     }
 
     /// kubectl refuses these too. Read on, they would misplace an object or show a secret as a key.

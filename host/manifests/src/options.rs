@@ -55,7 +55,12 @@ impl Options {
         let charts = self.charts.iter_mut().flat_map(|chart| chart.folder.iter_mut().chain(&mut chart.files));
         let excluded = self.exclude.iter_mut().map(|(folder, _)| folder);
         let mut kept = Vec::new();
-        let is_inside = |path: &Path| path.canonicalize().ok().zip(from.canonicalize().ok()).is_some_and(|(path, top)| path.starts_with(top));
+        let is_inside = |path: &Path| {
+            path.canonicalize()
+                .ok()
+                .zip(from.canonicalize().ok())
+                .is_some_and(|(path, top)| path.starts_with(top))
+        };
         for path in charts.chain(excluded).chain(self.sources.values_mut()) {
             match path.strip_prefix(from).map(|rest| to.join(rest)) {
                 Ok(copy) if copy.exists() => *path = copy,

@@ -6,11 +6,11 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::Result;
 
+use super::encoding::read_text_as;
 use super::lines::Lines;
 use super::render::Job;
 use super::syntax::tree::{NodeId, Shape, SyntaxError, Tree};
 use super::syntax::{json, yaml};
-use super::encoding::read_text_as;
 use super::{Encoding, normalise};
 
 /// The text that objects were read from.
@@ -73,7 +73,12 @@ impl SourceFile {
         if is_stdin {
             return Ok(file);
         }
-        Ok(Self { path: path.to_owned(), full_path: full_path.to_owned().into(), stored_as: Some(encoding), ..file })
+        Ok(Self {
+            path: path.to_owned(),
+            full_path: full_path.to_owned().into(),
+            stored_as: Some(encoding),
+            ..file
+        })
     }
 
     pub(super) fn parse(&self, span: &Range<usize>) -> Result<Tree, SyntaxError> {
@@ -119,7 +124,14 @@ impl SourceFile {
     pub fn position(&self, span: Range<usize>) -> Position<'_> {
         let start = self.text.floor_char_boundary(span.start);
         let (line, column) = self.lines().locate(&self.text, start);
-        Position { file: self, span: start..span.end.max(start), line, column, rendered: None, is_traced: false }
+        Position {
+            file: self,
+            span: start..span.end.max(start),
+            line,
+            column,
+            rendered: None,
+            is_traced: false,
+        }
     }
 
     /// The bytes of a line, without its ending.

@@ -70,7 +70,8 @@ impl Target {
         edit: Option<&dyn Fn(&mut Value)>,
     ) -> Arc<Manifest> {
         let ObjectRef { kind, namespace, .. } = &written.id;
-        let lacks_namespace = namespace.is_none() && !kind.starts_with("Cluster") && !CLUSTER_SCOPED.contains(&kind.as_str());
+        let lacks_namespace =
+            namespace.is_none() && !kind.starts_with("Cluster") && !CLUSTER_SCOPED.contains(&kind.as_str());
         let filled_in = self.namespace.as_ref().filter(|_| lacks_namespace);
         let (mut id, mut json) = (written.id.clone(), written.json.clone());
         if (filled_in.is_some() || edit.is_some())
@@ -85,7 +86,8 @@ impl Target {
             id.name = object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
             json = object.to_string();
         }
-        let placement = Placement { target: self.clone(), written: written.clone(), renames: renames.clone() };
+        let placement =
+            Placement { target: self.clone(), written: written.clone(), renames: renames.clone() };
         Arc::new(Manifest { id, json, source: written.source.clone(), placement: Some(Box::new(placement)) })
     }
 }

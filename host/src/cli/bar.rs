@@ -8,7 +8,8 @@ use rollguard::check::Config;
 use rollguard_manifests::{Options, Progress};
 
 pub fn bar(verb: &str, things: &str, length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{verb} {{bar:40}} {{human_pos}} of {{human_len}} {things}"));
+    let style =
+        ProgressStyle::with_template(&format!("{verb} {{bar:40}} {{human_pos}} of {{human_len}} {things}"));
     ProgressBar::new(length as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 

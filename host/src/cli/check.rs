@@ -74,7 +74,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
     args.input.reading.add_to(&mut config)?;
 
-    let Input { mut manifests, errors, skipped, .. } = with_bar(&config, |options| read_with(&args.input.paths, options));
+    let Input { mut manifests, errors, skipped, .. } =
+        with_bar(&config, |options| read_with(&args.input.paths, options));
     let mut repairs = Repairs::default();
     let mut check = |manifests: &Manifests| judge(&checker, manifests, &mut live);
     let mut checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
@@ -113,7 +114,13 @@ fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> R
     checked
 }
 
-pub fn print(format: Format, found: &Report, checker: &Checker, namespace: Option<&str>, failing: Severity) -> Result<()> {
+pub fn print(
+    format: Format,
+    found: &Report,
+    checker: &Checker,
+    namespace: Option<&str>,
+    failing: Severity,
+) -> Result<()> {
     match format {
         Format::Text => output::verbatim(&report::text(found, output::has_colour())),
         Format::Json => output::json(&report::json(found, namespace)),

@@ -60,7 +60,12 @@ impl ReadingArgs {
             ensure!(path.is_file(), "`--values`: there is no file {}", path.display());
         }
         let Self { exclude, values, set, fetch } = self;
-        config.flags = ReadingFlags { exclude: exclude.clone(), values: values.clone(), set: set.clone(), fetch: *fetch };
+        config.flags = ReadingFlags {
+            exclude: exclude.clone(),
+            values: values.clone(),
+            set: set.clone(),
+            fetch: *fetch,
+        };
         Ok(())
     }
 }

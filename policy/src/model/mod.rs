@@ -6,8 +6,8 @@
 pub mod analysis;
 pub mod argocd;
 pub mod autoscaler;
-pub mod deployer;
 pub mod configuration;
+pub mod deployer;
 pub mod duration;
 pub mod flagger;
 pub mod hook;

@@ -22,7 +22,7 @@ pub(super) fn of(rule: &str) -> Option<&'static Group> {
 }
 
 /// The groups, rules and families that have been turned on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Enabled<'a>(Vec<&'a str>);
 
 impl<'a> Enabled<'a> {

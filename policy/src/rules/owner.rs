@@ -1,9 +1,15 @@
 //! What deploys an object.
 
 use super::prelude::*;
+use crate::apply::Sender;
 use crate::model::argocd::{self, Application};
 
 impl<'a> Context<'a> {
+    /// Who applies `object`.
+    pub(super) fn sender_of(&self, object: Object<'a>) -> Sender<'a> {
+        Sender { manager: self.settings.field_manager, deployer: self.deployer_of(object) }
+    }
+
     /// The Application, Flux Kustomization or HelmRelease that deploys `object`. The `owners` setting
     /// decides; for an object that it does not name, an Application that it does not name is guessed.
     pub(super) fn deployer_of(&self, object: Object<'a>) -> Option<Object<'a>> {

@@ -35,6 +35,11 @@ impl Owners {
         }
     }
 
+    /// The same pairs, for objects that are numbered in another way.
+    pub fn renumbered(&self, new_number: impl Fn(u32) -> u32) -> Self {
+        Self(self.0.iter().map(|(object, deployer)| (new_number(*object), new_number(*deployer))).collect())
+    }
+
     pub fn deployer_of(&self, object: u32) -> Option<u32> {
         self.0.iter().find(|(owned, _)| *owned == object).map(|(_, deployer)| *deployer)
     }

@@ -1,10 +1,12 @@
 //! The effects of a change between two sets of manifests.
 
-use rollguard_policy::api::change::Request;
+use rollguard_policy::api::Setting;
+use rollguard_policy::api::change::{Request, Revision};
+use rollguard_policy::api::validate::Reference;
 use rollguard_policy::change;
 use serde_json::{Value, json};
 
-use crate::objects::{IMAGE, STEPS, rollout};
+use crate::objects::{IMAGE, STEPS, flagger, rollout};
 
 #[test]
 fn a_new_pod_template_starts_a_release() {
@@ -93,6 +95,20 @@ fn refused_wins_over_direct_and_direct_over_starts() {
 }
 
 #[test]
+fn an_object_that_its_deployer_recreates_is_not_refused() {
+    let before = rollout().set("settings", "/immutable", true);
+    let before =
+        before.with("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux", json!({"force": true}));
+    let after = before.set("settings", "/data/level", "debug");
+    let owners = Setting { name: "owners".to_owned(), value: format!("1={}", after.0.len() - 1) };
+    let request = Request { before: before.revision(), after: after.revision(), settings: vec![owners] };
+    assert_eq!(
+        [before.effect(&after), change::judge(&request).unwrap().unwrap().effect],
+        ["refused", "direct"]
+    );
+}
+
+#[test]
 fn a_release_is_created_and_removed() {
     let none = rollout().without("checkout");
     assert_eq!([none.effect(&rollout()), rollout().effect(&none)], ["created", "removed"]);
@@ -148,10 +164,8 @@ fn no_value_of_a_secret_or_a_variable_is_printed() {
 #[test]
 fn both_sides_must_hold_the_same_release() {
     let refusal = |before: Option<&str>, after: Option<&str>| {
-        let side = |release: Option<&str>| rollguard_policy::api::change::Revision {
-            release: release.map(str::to_owned),
-            related: Vec::new(),
-        };
+        let side =
+            |release: Option<&str>| Revision { release: release.map(str::to_owned), related: Vec::new() };
         change::judge(&Request { before: side(before), after: side(after), settings: Vec::new() })
             .unwrap_err()
             .message
@@ -164,9 +178,9 @@ fn both_sides_must_hold_the_same_release() {
 
 #[test]
 fn the_references_ask_for_every_object_that_is_judged() {
-    for objects in [rollout(), rollout().lent(0), crate::objects::flagger()] {
+    for objects in [rollout(), rollout().lent(0), flagger()] {
         let of = |object: &Value| change::references(&object.to_string(), &[]).unwrap();
-        let asks_for = |reference: &rollguard_policy::api::validate::Reference, object: &Value| {
+        let asks_for = |reference: &Reference, object: &Value| {
             let target = &reference.target;
             reference.referring_to.is_none()
                 && object["kind"] == target.kind

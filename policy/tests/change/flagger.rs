@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::objects::{IMAGE, flagger};
+use crate::objects::{IMAGE, Objects, flagger};
 
 const TRACKING: &str = "/metadata/annotations/flagger.app~1config-tracking";
 
@@ -31,7 +31,7 @@ fn the_primary_shares_what_is_not_tracked() {
         ("settings", "/data/level", json!("debug"), "direct"),
         ("settings", "/data/unread", json!("b"), "untouched"),
     ]);
-    let rules = |before: &crate::objects::Objects| {
+    let rules = |before: &Objects| {
         let found = before.to(&before.set("settings", "/data/level", "debug")).unwrap();
         Vec::from_iter(found.findings.into_iter().map(|finding| finding.rule))
     };
@@ -59,7 +59,7 @@ fn a_target_that_flagger_scaled_to_zero_is_unchanged() {
 
 #[test]
 fn removal_says_what_is_left() {
-    let reason = |before: crate::objects::Objects| before.to(&before.without("checkout")).unwrap().reason;
+    let reason = |before: Objects| before.to(&before.without("checkout")).unwrap().reason;
     assert!(reason(flagger()).ends_with("the target stays at zero pods"));
     assert!(
         reason(flagger().set("checkout", "/spec/revertOnDeletion", true)).ends_with("back to the target")

@@ -12,7 +12,8 @@ struct Entry<'a> {
 }
 
 pub fn all(manifests: &[Value], live: &[Value], settings: &[Setting]) -> Result<Vec<Finding>, String> {
-    let settings = &[settings, &[Setting { name: "enable".to_owned(), value: "pedantic".to_owned() }]].concat();
+    let settings =
+        &[settings, &[Setting { name: "enable".to_owned(), value: "pedantic".to_owned() }]].concat();
     let mut entries = Vec::new();
     let only_live =
         live.iter().filter(|live| manifests.iter().all(|object| identity(object) != identity(live)));

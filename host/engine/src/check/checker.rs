@@ -92,9 +92,11 @@ impl Checker {
     #[doc(hidden)]
     pub fn entry(&self, manifest: Arc<Manifest>) -> Result<Entry> {
         let mut references = Vec::new();
-        let with_renames = provenance::renames(&manifest).map(|renames| [&self.settings[..], &[renames]].concat());
+        let with_renames =
+            provenance::renames(&manifest).map(|renames| [&self.settings[..], &[renames]].concat());
         for judge in self.judges() {
-            let answer = judge.validator.references(&manifest.json, with_renames.as_deref().unwrap_or(&self.settings));
+            let answer =
+                judge.validator.references(&manifest.json, with_renames.as_deref().unwrap_or(&self.settings));
             references.extend(answer.map_err(|error| judge.owning(blame(error, &manifest, &[])))?);
         }
         Ok(Entry::new(manifest, references))

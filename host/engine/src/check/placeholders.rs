@@ -14,17 +14,27 @@ pub fn set_aside(diagnostics: &mut Vec<Diagnostic>) -> Vec<Skip> {
         Skip::new(file, reason, "fill them in, and pipe the result to `rollguard check -`")
     };
     // What a deployer applies is final, and so is what a cluster is asked to admit.
-    let may_be_filled_in = |place: &Place| place.manifest.deployer().is_none() && place.manifest.file().is_some_and(|file| !file.path.as_os_str().is_empty());
-    let mut skipped: Vec<_> = diagnostics.extract_if(.., |found| may_be_filled_in(&found.place) && is_about(found, "${")).map(skip).collect();
+    let may_be_filled_in = |place: &Place| {
+        place.manifest.deployer().is_none()
+            && place.manifest.file().is_some_and(|file| !file.path.as_os_str().is_empty())
+    };
+    let mut skipped: Vec<_> = diagnostics
+        .extract_if(.., |found| may_be_filled_in(&found.place) && is_about(found, "${"))
+        .map(skip)
+        .collect();
     skipped.dedup();
     skipped
 }
 
 fn is_about(found: &Diagnostic, mark: &str) -> bool {
-    let mut places = std::iter::once(&found.place).chain(&found.related).filter(|place| place.manifest.json.contains(mark));
+    let mut places = std::iter::once(&found.place)
+        .chain(&found.related)
+        .filter(|place| place.manifest.json.contains(mark));
     places.any(|Place { manifest, path, .. }| {
         // Such as a selector, which is judged as a whole.
-        let is_flat = |value: &&serde_json::Value| value.as_object().map_or(value.is_string(), |map| map.values().all(|value| value.is_string()));
+        let is_flat = |value: &&serde_json::Value| {
+            value.as_object().map_or(value.is_string(), |map| map.values().all(|value| value.is_string()))
+        };
         let value = manifest.value().pointer(path).filter(is_flat).map(ToString::to_string);
         found.message.contains(mark) || value.is_some_and(|value| value.contains(mark))
     })

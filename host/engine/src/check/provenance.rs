@@ -14,7 +14,8 @@ pub struct Followed<'a>(HashMap<(&'a str, &'a str), Option<usize>>);
 impl<'a> Followed<'a> {
     pub fn among(resolver: &'a Resolver) -> Self {
         let manifests = (0..resolver.inputs()).map(|number| resolver.manifest(number));
-        let mut followed: HashMap<_, _> = manifests.clone().filter_map(|manifest| Some((key(manifest.deployer()?), None))).collect();
+        let mut followed: HashMap<_, _> =
+            manifests.clone().filter_map(|manifest| Some((key(manifest.deployer()?), None))).collect();
         for (number, manifest) in manifests.enumerate().filter(|(_, manifest)| is_deployer(manifest)) {
             followed.entry(key(manifest)).and_modify(|known| *known = Some(number));
         }
@@ -27,13 +28,21 @@ impl<'a> Followed<'a> {
             return;
         }
         related.retain(|other| !is_deployer(other) || !self.0.contains_key(&key(other)));
-        let owners: Manifests = std::iter::once(subject).chain(related.iter().map(Arc::as_ref)).filter_map(owner).cloned().collect();
+        let owners: Manifests = std::iter::once(subject)
+            .chain(related.iter().map(Arc::as_ref))
+            .filter_map(owner)
+            .cloned()
+            .collect();
         for owner in owners {
             if related.iter().all(|other| !Arc::ptr_eq(other, &owner)) {
                 // Such as Argo CD's own settings.
-                let needs = self.0.get(&key(&owner)).copied().flatten().map(|number| resolver.related(number));
+                let needs =
+                    self.0.get(&key(&owner)).copied().flatten().map(|number| resolver.related(number));
                 let mut needs = needs.unwrap_or_default();
-                needs.retain(|needed| !std::ptr::eq(&**needed, subject) && related.iter().all(|other| !Arc::ptr_eq(other, needed)));
+                needs.retain(|needed| {
+                    !std::ptr::eq(&**needed, subject)
+                        && related.iter().all(|other| !Arc::ptr_eq(other, needed))
+                });
                 related.push(owner);
                 related.append(&mut needs);
             }
@@ -62,7 +71,11 @@ pub fn settings(subject: &Manifest, related: &[Arc<Manifest>]) -> impl Iterator<
         let owner = owner(object)?;
         Some(format!("{number}={}", related.iter().position(|other| Arc::ptr_eq(other, owner))? + 1))
     };
-    let owners: Vec<_> = std::iter::once(subject).chain(related.iter().map(Arc::as_ref)).enumerate().filter_map(pair).collect();
+    let owners: Vec<_> = std::iter::once(subject)
+        .chain(related.iter().map(Arc::as_ref))
+        .enumerate()
+        .filter_map(pair)
+        .collect();
     [
         path.map(|path| Setting::new("source-path", path.replace('\\', "/"))),
         (!owners.is_empty()).then(|| Setting::new("owners", owners.join(","))),

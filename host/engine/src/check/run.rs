@@ -123,7 +123,9 @@ impl Checker {
             let Ok(mut found) = result.map_err(|error| errors.push(error)) else { continue };
             if !subject.is_release() && found.iter().any(is_only_for_releases) {
                 let in_releases = in_releases.get_or_insert_with(|| objects_in_releases(&resolver));
-                found.retain(|found| !is_only_for_releases(found) || in_releases.contains(&Arc::as_ptr(subject)));
+                found.retain(|found| {
+                    !is_only_for_releases(found) || in_releases.contains(&Arc::as_ptr(subject))
+                });
             }
             report.diagnostics.extend(found);
             report.releases.extend(subject.is_release().then(|| subject.clone()));
@@ -141,7 +143,8 @@ fn is_only_for_releases(found: &Diagnostic) -> bool {
 }
 
 fn objects_in_releases(resolver: &Resolver) -> HashSet<*const Manifest> {
-    let releases = (0..resolver.inputs()).into_par_iter().filter(|number| resolver.manifest(*number).is_release());
+    let releases =
+        (0..resolver.inputs()).into_par_iter().filter(|number| resolver.manifest(*number).is_release());
     let related: Manifests = releases.flat_map_iter(|number| resolver.related(number)).collect();
     related.iter().map(Arc::as_ptr).collect()
 }

@@ -120,7 +120,11 @@ impl Config {
             anyhow!("{}: {}", source.position(error.span().unwrap_or_default()), error.message())
         })?;
         let config = Self { source, folder: normalise(&here.join(path).join("..")), ..config };
-        if let Some(chart) = config.chart.iter().find(|chart| !config.folder.join(chart.path.get_ref()).join("Chart.yaml").is_file()) {
+        if let Some(chart) = config
+            .chart
+            .iter()
+            .find(|chart| !config.folder.join(chart.path.get_ref()).join("Chart.yaml").is_file())
+        {
             return Err(config.error(chart.path.span(), "this folder has no Chart.yaml"));
         }
         match &config.version {

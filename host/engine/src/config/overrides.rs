@@ -91,7 +91,8 @@ impl Overrides {
         // A rendered object is in its chart or overlay, and in the file that the finding points at.
         let is_among = |paths: &GlobSet| {
             let place = &diagnostic.place;
-            place.manifest.file().is_some_and(|file| has(paths, file)) || place.position().is_some_and(|position| has(paths, position.file))
+            place.manifest.file().is_some_and(|file| has(paths, file))
+                || place.position().is_some_and(|position| has(paths, position.file))
         };
         self.ignores.iter().any(|Exemption { rules, paths }| {
             (rules.is_empty() || rules.contains(&diagnostic.rule)) && (paths.is_empty() || is_among(paths))

@@ -68,7 +68,11 @@ impl Config {
 fn excluded_from(here: &Path, line: &str) -> (PathBuf, String) {
     let path = normalise(&here.join(line));
     let is_literal = |folder: &&Path| !folder.to_string_lossy().contains(['*', '?', '[']);
-    let folder = path.ancestors().skip(1).find(is_literal).filter(|_| line.starts_with("..") || Path::new(line).is_absolute());
+    let folder = path
+        .ancestors()
+        .skip(1)
+        .find(is_literal)
+        .filter(|_| line.starts_with("..") || Path::new(line).is_absolute());
     match folder.and_then(|folder| Some((folder, path.strip_prefix(folder).ok()?))) {
         Some((folder, rest)) => (folder.to_owned(), format!("/{}", rest.display())),
         None => (here.to_owned(), line.to_owned()),

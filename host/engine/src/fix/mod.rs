@@ -78,7 +78,8 @@ impl Repairs {
             }
         }
         let before = self.count;
-        let home = |manifest: &Arc<Manifest>| (manifest.file().map(Arc::as_ptr), manifest.target().map(Arc::as_ptr));
+        let home =
+            |manifest: &Arc<Manifest>| (manifest.file().map(Arc::as_ptr), manifest.target().map(Arc::as_ptr));
         let mut edited = HashMap::new();
         for objects in manifests.chunk_by(|a, b| home(a) == home(b)) {
             if let Some(fixes) = home(&objects[0]).0.and_then(|file| by_file.remove(&file)) {
@@ -88,7 +89,9 @@ impl Repairs {
             }
         }
         let latest = |manifest: &Arc<Manifest>| {
-            edited.get(&Arc::as_ptr(manifest.written())).map_or_else(|| manifest.clone(), |new| manifest.replaced_by(new))
+            edited
+                .get(&Arc::as_ptr(manifest.written()))
+                .map_or_else(|| manifest.clone(), |new| manifest.replaced_by(new))
         };
         *manifests = manifests.iter().map(latest).collect();
         self.count > before
@@ -103,7 +106,8 @@ impl Repairs {
         while let Some(batch) = batches.pop() {
             let trial = [&accepted, batch].concat();
             let edits = trial.iter().flat_map(|diagnostic| &diagnostic.fix);
-            let edits: Vec<_> = edits.map(|(manifest, edit)| (manifest.written().clone(), edit.clone())).collect();
+            let edits: Vec<_> =
+                edits.map(|(manifest, edit)| (manifest.written().clone(), edit.clone())).collect();
             let edits: Vec<_> = edits.iter().collect();
             let edited = splice::edited_text(file, &edits).map(|text| reread(file, text).manifests);
             match edited.filter(|edited| meaning::is_as_intended(objects, &edits, edited)) {

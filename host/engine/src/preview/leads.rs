@@ -21,7 +21,9 @@ pub fn of(judge: &Judge, Revisions { before, after, .. }: &Revisions) -> Vec<Lea
             continue;
         }
         let entries = [judge.entry(object.clone()), judge.checker.entry(object.clone())];
-        for target in entries.into_iter().flatten().flat_map(|entry| entry.references).map(|reference| reference.target) {
+        for target in
+            entries.into_iter().flatten().flat_map(|entry| entry.references).map(|reference| reference.target)
+        {
             if let Some(name) = target.name.filter(|name| !known.contains(&(&target.kind, name))) {
                 leads.push(lead(name, target.namespace, Some(target.kind)));
             }
@@ -34,11 +36,16 @@ pub fn of(judge: &Judge, Revisions { before, after, .. }: &Revisions) -> Vec<Lea
 pub fn moved_sources(after: &Manifests, pairs: &Pairs) -> Vec<Skip> {
     let revision = |source: &Manifest| source.value().pointer("/spec/ref").cloned();
     let has_moved = |new: &&Arc<Manifest>| {
-        new.id.group() == "source.toolkit.fluxcd.io" && pairs.old(new).is_some_and(|old| revision(old) != revision(new))
+        new.id.group() == "source.toolkit.fluxcd.io"
+            && pairs.old(new).is_some_and(|old| revision(old) != revision(new))
     };
     let skip = |source: &Arc<Manifest>| {
         let file = source.locate("/spec/ref").map(|position| position.on_disk().0).unwrap_or_default();
-        Skip::new(file, format!("{source}: it moves to another revision, and what that brings is not judged"), "preview that revision where it is kept")
+        Skip::new(
+            file,
+            format!("{source}: it moves to another revision, and what that brings is not judged"),
+            "preview that revision where it is kept",
+        )
     };
     after.iter().filter(has_moved).map(skip).collect()
 }

@@ -43,7 +43,8 @@ impl Preview {
         }
         let Revisions { before, after, one_sided } = revisions;
         let (mut old, mut report) = (checker.check(&before), checker.check(&after));
-        let mut touched = Judge { policy, checker, pairs: &pairs }.all(&before.manifests, &after.manifests, None)?;
+        let mut touched =
+            Judge { policy, checker, pairs: &pairs }.all(&before.manifests, &after.manifests, None)?;
         let is_compared = |manifest: &Manifest| !one_sided.contains(manifest.home());
         touched.retain(|touched| touched.as_ref().map_or(true, |touched| is_compared(&touched.release)));
         findings::cancel(&mut old.diagnostics, &mut report.diagnostics, &pairs);
@@ -59,7 +60,9 @@ impl Preview {
     pub fn of_apply(policy: &Policy, checker: &Checker, input: Input, live: &mut Live) -> Result<Self> {
         let versions = live.versions_of(&input.manifests, checker.default_namespace())?;
         let (mut pairs, mut running, mut seen) = (Pairs::default(), Vec::new(), HashSet::new());
-        for (old, new) in versions.iter().zip(&input.manifests).filter_map(|(old, new)| Some((old.as_ref()?, new))) {
+        for (old, new) in
+            versions.iter().zip(&input.manifests).filter_map(|(old, new)| Some((old.as_ref()?, new)))
+        {
             pairs.add(old, new);
             running.extend(seen.insert(key(old)).then(|| old.clone()));
         }
@@ -71,12 +74,21 @@ impl Preview {
     }
 
     fn new(judged: Vec<Result<Touched>>, mut report: Report, gone: &[Diagnostic], input: Input) -> Self {
-        let mut touched: Vec<_> = judged.into_iter().filter_map(|result| result.map_err(|error| report.errors.push(error)).ok()).collect();
-        touched.sort_by_key(|touched| EFFECTS.iter().position(|effect| *effect == touched.consequence.effect));
-        let mut more: Vec<_> = touched.iter_mut().flat_map(|touched| std::mem::take(&mut touched.diagnostics)).collect();
+        let mut touched: Vec<_> = judged
+            .into_iter()
+            .filter_map(|result| result.map_err(|error| report.errors.push(error)).ok())
+            .collect();
+        touched
+            .sort_by_key(|touched| EFFECTS.iter().position(|effect| *effect == touched.consequence.effect));
+        let mut more: Vec<_> =
+            touched.iter_mut().flat_map(|touched| std::mem::take(&mut touched.diagnostics)).collect();
         report.skipped.extend(placeholders::set_aside(&mut more));
         // The check of an update knows what deploys the object, and so has the last word on it.
-        let known: HashSet<_> = report.diagnostics.iter().map(|found| (key(&found.place.manifest), &found.rule, &found.place.path)).collect();
+        let known: HashSet<_> = report
+            .diagnostics
+            .iter()
+            .map(|found| (key(&found.place.manifest), &found.rule, &found.place.path))
+            .collect();
         more.retain(|found| !known.contains(&(key(&found.place.manifest), &found.rule, &found.place.path)));
         report.diagnostics = in_reading_order([report.diagnostics, more].concat());
         report.cover(input.errors, input.skipped);
@@ -87,9 +99,12 @@ impl Preview {
 /// What the API server would say to each changed object, in a release or not.
 fn refused_updates(checker: &Checker, after: &Manifests, pairs: &Pairs) -> Vec<Diagnostic> {
     let is_updated = |new: &&Arc<Manifest>| pairs.old(new).is_some() && pairs.differs(new);
-    let (entries, _) = entries_of(&|manifest| checker.entry(manifest), &after.iter().filter(is_updated).cloned().collect());
-    let before = Before::with(entries.iter().map(|entry| pairs.old(&entry.manifest).cloned()).collect(), after);
-    let mut found = checker.judge_all(checker.resolver(entries.len(), entries), &before, Vec::new(), &|| ()).diagnostics;
+    let (entries, _) =
+        entries_of(&|manifest| checker.entry(manifest), &after.iter().filter(is_updated).cloned().collect());
+    let before =
+        Before::with(entries.iter().map(|entry| pairs.old(&entry.manifest).cloned()).collect(), after);
+    let mut found =
+        checker.judge_all(checker.resolver(entries.len(), entries), &before, Vec::new(), &|| ()).diagnostics;
     found.retain(|found| found.rule.starts_with("update/") && found.severity > Severity::Note);
     found
 }

@@ -19,18 +19,26 @@ impl Pairs {
         for (side, manifests) in [before, after].into_iter().enumerate() {
             for manifest in manifests {
                 let (id, cluster) = (&manifest.id, manifest.target().map_or("", |target| &target.cluster));
-                namesakes.entry((cluster, id.group(), &id.kind, &id.namespace, &id.name)).or_default()[side].push(manifest);
+                namesakes.entry((cluster, id.group(), &id.kind, &id.namespace, &id.name)).or_default()[side]
+                    .push(manifest);
             }
         }
         let mut pairs = Self::default();
         for [old, mut new] in namesakes.into_values() {
             let mut by_home = HashMap::<_, Vec<_>>::new();
             old.into_iter().rev().for_each(|old| by_home.entry(old.home()).or_default().push(old));
-            new.retain(|new| by_home.get_mut(new.home()).and_then(Vec::pop).map(|old| pairs.add(old, new)).is_none());
+            new.retain(|new| {
+                by_home.get_mut(new.home()).and_then(Vec::pop).map(|old| pairs.add(old, new)).is_none()
+            });
             let mut old: Vec<_> = by_home.into_values().flatten().collect();
             old.sort_by_key(|old| old.home());
             // It has moved to another file or deployer.
-            new.retain(|new| old.iter().position(|old| old.json == new.json).map(|at| pairs.add(old.remove(at), new)).is_none());
+            new.retain(|new| {
+                old.iter()
+                    .position(|old| old.json == new.json)
+                    .map(|at| pairs.add(old.remove(at), new))
+                    .is_none()
+            });
             if let ([old], [new]) = (old.as_slice(), new.as_slice()) {
                 pairs.add(old, new);
             }

@@ -111,11 +111,19 @@ pub fn json<'a>(report: &'a Report, default_namespace: Option<&'a str>) -> impl 
     with_releases(report, releases.collect(), default_namespace)
 }
 
-pub fn with_releases<'a, Release>(report: &'a Report, releases: Vec<Release>, default_namespace: Option<&'a str>) -> JsonReport<'a, Release> {
+pub fn with_releases<'a, Release>(
+    report: &'a Report,
+    releases: Vec<Release>,
+    default_namespace: Option<&'a str>,
+) -> JsonReport<'a, Release> {
     JsonReport {
         findings: listed(&report.diagnostics, default_namespace),
         releases,
-        skipped: report.skipped.iter().map(|Skip { path, reason, help, .. }| JsonSkip { path, reason, help }).collect(),
+        skipped: report
+            .skipped
+            .iter()
+            .map(|Skip { path, reason, help, .. }| JsonSkip { path, reason, help })
+            .collect(),
         errors: report.errors.iter().map(|error| format!("{error:#}")).collect(),
     }
 }

@@ -19,7 +19,8 @@ pub fn junit(report: &Report, failing: Severity) -> String {
         // Several CI systems take a report with no cases for a broken one.
         cases.push("    <testcase classname=\"rollguard\" name=\"check\"/>\n".to_owned());
     }
-    let counts = format!(r#"name="rollguard" tests="{}" failures="{failures}" errors="{errors}""#, cases.len());
+    let counts =
+        format!(r#"name="rollguard" tests="{}" failures="{failures}" errors="{errors}""#, cases.len());
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
          <testsuite {counts} skipped=\"{skipped}\">\n{}  </testsuite>\n</testsuites>\n",
@@ -29,14 +30,17 @@ pub fn junit(report: &Report, failing: Severity) -> String {
 
 fn not_judged(element: &str, name: &str, why: &str) -> String {
     let (name, why) = (xml(name), xml(why));
-    format!("    <testcase classname=\"rollguard\" name=\"{name}\">\n      <{element} message=\"{why}\"/>\n    </testcase>\n")
+    format!(
+        "    <testcase classname=\"rollguard\" name=\"{name}\">\n      <{element} message=\"{why}\"/>\n    </testcase>\n"
+    )
 }
 
 fn case(found: &Diagnostic, failing: Severity) -> String {
     let name = xml(format!("{} {}", with_deployer(&found.place.manifest), found.place.path).trim_end());
     let place = on_disk(found).map(|(file, line, _)| format!(r#" file="{}" line="{line}""#, xml(&file)));
     let (rule, message, help) = (xml(&found.rule), xml(&found.message), xml(&found.help));
-    let rendered = rendered(&found.place).map(|line| format!("\nrendered as: {}", xml(&line))).unwrap_or_default();
+    let rendered =
+        rendered(&found.place).map(|line| format!("\nrendered as: {}", xml(&line))).unwrap_or_default();
     let severity = severity_name(found.severity);
     let verdict = if found.severity >= failing {
         format!(r#"<failure type="{severity}" message="{message}">help: {help}{rendered}</failure>"#)

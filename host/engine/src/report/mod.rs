@@ -18,8 +18,8 @@ pub use escape::{inert, markdown_text, plain, visible_lines, without_line_comman
 pub use json::{JsonObject, JsonRelease, findings, json, with_releases};
 pub use junit::junit;
 pub use pipelines::{azure, github, gitlab};
-pub use sarif::sarif;
 pub use repeats::grouped;
+pub use sarif::sarif;
 pub use summary::{severities, skip_in_words, skips};
 pub use text::{snippets, text};
 pub use words::{headline, on_disk, with_deployer};

@@ -24,10 +24,14 @@ pub fn github(report: &Report) -> String {
         };
         let place = on_disk(found)
             .map(|(file, line, column)| format!("file={},line={line},col={column},", property(&file)));
-        let (title, message, help) = (property(&found.rule), data(&headline_of_all(&same)), data(&found.help));
+        let (title, message, help) =
+            (property(&found.rule), data(&headline_of_all(&same)), data(&found.help));
         format!("::{level} {}title={title}::{message}%0Ahelp: {help}\n", place.unwrap_or_default())
     };
-    let errors = report.errors.iter().map(|error| format!("::error title=rollguard::{}\n", data(&format!("{error:#}"))));
+    let errors = report
+        .errors
+        .iter()
+        .map(|error| format!("::error title=rollguard::{}\n", data(&format!("{error:#}"))));
     let skipped = report.skipped.iter().filter(|skip| !skip.is_excluded());
     let skipped = skipped.map(|skip| format!("::notice title=rollguard::{}\n", data(&skip_in_words(skip))));
     grouped(&report.diagnostics, on_disk).into_iter().map(line).chain(errors).chain(skipped).collect()
@@ -51,7 +55,10 @@ pub fn azure(report: &Report) -> String {
         let (place, code) = (place.unwrap_or_default(), property(&found.rule));
         format!("##vso[task.logissue type={level};{place}code={code};]{}\n", data(&words))
     };
-    let errors = report.errors.iter().map(|error| format!("##vso[task.logissue type=error;]{}\n", data(&format!("{error:#}"))));
+    let errors = report
+        .errors
+        .iter()
+        .map(|error| format!("##vso[task.logissue type=error;]{}\n", data(&format!("{error:#}"))));
     grouped(&report.diagnostics, on_disk).into_iter().map(line).chain(errors).collect()
 }
 
@@ -92,7 +99,8 @@ pub(super) fn fingerprints(diagnostics: &[Diagnostic]) -> impl Iterator<Item = S
     let mut seen = HashMap::new();
     diagnostics.iter().map(move |found| {
         let file = found.place.manifest.file().map_or("", |file| &file.name);
-        let key = format!("{}\0{file}\0{}\0{}", found.rule, with_deployer(&found.place.manifest), found.place.path);
+        let key =
+            format!("{}\0{file}\0{}\0{}", found.rule, with_deployer(&found.place.manifest), found.place.path);
         let repeats = seen.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0_usize);
         format!("{:x}", Sha256::digest(format!("{key}\0{repeats}")))
     })
@@ -101,6 +109,7 @@ pub(super) fn fingerprints(diagnostics: &[Diagnostic]) -> impl Iterator<Item = S
 /// A finding's headline, with the other objects that its line gives the same fault.
 fn headline_of_all(same: &[&Diagnostic]) -> String {
     let others: Vec<_> = same[1..].iter().map(|found| with_deployer(&found.place.manifest)).collect();
-    let others = if others.is_empty() { String::new() } else { format!("; the same in {}", others.join(", ")) };
+    let others =
+        if others.is_empty() { String::new() } else { format!("; the same in {}", others.join(", ")) };
     headline(same[0]) + &others
 }

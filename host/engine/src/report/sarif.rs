@@ -11,11 +11,14 @@ use super::{severity_name, skip_in_words};
 use crate::check::{Diagnostic, Place, Report};
 
 pub fn sarif(report: &Report, rules: &[Rule]) -> Value {
-    let results: Vec<_> = report.diagnostics.iter().zip(fingerprints(&report.diagnostics)).map(result).collect();
+    let results: Vec<_> =
+        report.diagnostics.iter().zip(fingerprints(&report.diagnostics)).map(result).collect();
     let errors = report.errors.iter().map(|error| ("error", format!("{error:#}")));
     let notices = errors.chain(report.skipped.iter().map(|skip| ("note", skip_in_words(skip))));
-    let notices: Vec<_> = notices.map(|(level, text)| json!({"level": level, "message": message(&text)})).collect();
-    let invocation = json!({"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": notices});
+    let notices: Vec<_> =
+        notices.map(|(level, text)| json!({"level": level, "message": message(&text)})).collect();
+    let invocation =
+        json!({"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": notices});
     let driver = json!({
         "name": "rollguard",
         "version": env!("CARGO_PKG_VERSION"),

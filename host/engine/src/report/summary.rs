@@ -11,7 +11,8 @@ use crate::check::{Diagnostic, Report};
 pub fn summary(report: &Report) -> String {
     let (excluded, skipped): (Vec<_>, Vec<_>) = report.skipped.iter().partition(|skip| skip.is_excluded());
     let is_whole = report.errors.is_empty() && skipped.is_empty() && !report.releases.is_empty();
-    let found = severities(&report.diagnostics).unwrap_or_else(|| if is_whole { "nothing wrong" } else { "no findings" }.to_owned());
+    let found = severities(&report.diagnostics)
+        .unwrap_or_else(|| if is_whole { "nothing wrong" } else { "no findings" }.to_owned());
     let releases = match report.releases.len() {
         0 => "no Rollout or Canary".to_owned(),
         count => counted(count, "release"),
@@ -31,7 +32,10 @@ pub fn summary(report: &Report) -> String {
 /// Such as "1 error, 2 notes".
 pub fn severities(diagnostics: &[Diagnostic]) -> Option<String> {
     let count = |severity| (diagnostics.iter().filter(|found| found.severity == severity).count(), severity);
-    let counts = [Severity::Error, Severity::Warning, Severity::Note].map(count).into_iter().filter(|(count, _)| *count > 0);
+    let counts = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(count)
+        .into_iter()
+        .filter(|(count, _)| *count > 0);
     let words: Vec<_> = counts.map(|(count, severity)| counted(count, severity_name(severity))).collect();
     (!words.is_empty()).then(|| words.join(", "))
 }

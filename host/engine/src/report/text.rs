@@ -28,7 +28,9 @@ pub fn snippets(diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     let render = |same: &Vec<&Diagnostic>| {
         // The renderer replaces every other control character in a snippet.
-        let text = renderer.render(&[group(same[0], &same[1..])]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
+        let text = renderer
+            .render(&[group(same[0], &same[1..])])
+            .replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
         without_log_commands(&(text + "\n\n")).into_boxed_str()
     };
     grouped(diagnostics, |_| ()).par_iter().map(render).collect::<Vec<_>>().concat()
@@ -71,10 +73,15 @@ fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
     if !repeats.is_empty() {
         let line = |found: &&Diagnostic| {
             let place = on_disk(found).filter(|place| Some(place) != on_disk(diagnostic).as_ref());
-            let place = place.map(|(file, line, column)| format!(" at {file}:{line}:{column}")).unwrap_or_default();
+            let place =
+                place.map(|(file, line, column)| format!(" at {file}:{line}:{column}")).unwrap_or_default();
             format!("\n- {}", plain(&(with_deployer(&found.place.manifest) + &place)))
         };
-        notes.push(Level::NOTE.message(format!("the same in {} more:{}", repeats.len(), repeats.iter().map(line).collect::<String>())));
+        notes.push(Level::NOTE.message(format!(
+            "the same in {} more:{}",
+            repeats.len(),
+            repeats.iter().map(line).collect::<String>()
+        )));
     }
     let title = level.primary_title(plain(&diagnostic.message)).id(plain(&diagnostic.rule));
     let help =

@@ -59,14 +59,18 @@ impl Borders {
             Topic::Named(..) => may_meet(),
             Topic::Referring(..) => is_deployed(a) == is_deployed(b) && may_meet(),
             // Nothing but their kind links them.
-            Topic::OfKind(_) | Topic::Unclaimed(_) => a.zip(b).is_none() && !is_deployed(a) && !is_deployed(b),
+            Topic::OfKind(_) | Topic::Unclaimed(_) => {
+                a.zip(b).is_none() && !is_deployed(a) && !is_deployed(b)
+            }
         }
     }
 }
 
 impl Area {
     fn may_meet(&self, other: &Self) -> bool {
-        let is_elsewhere = self.target.by.is_some() && other.target.by.is_some() && self.target.cluster != other.target.cluster;
+        let is_elsewhere = self.target.by.is_some()
+            && other.target.by.is_some()
+            && self.target.cluster != other.target.cluster;
         let (few, many) = if self.names.len() < other.names.len() { (self, other) } else { (other, self) };
         let is_shared = |(name, ours): (&String, &Vec<Option<String>>)| {
             let mut theirs = many.names.get(name).into_iter().flatten();

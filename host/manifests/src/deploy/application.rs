@@ -25,12 +25,16 @@ pub struct Source<'a> {
 
 pub fn plan(application: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
     let destination = &application.spec.value()["destination"];
-    let cluster = text(&destination["name"]).or(text(&destination["server"])).map(|name| name.trim_end_matches('/'));
+    let cluster =
+        text(&destination["name"]).or(text(&destination["server"])).map(|name| name.trim_end_matches('/'));
     plan.cluster = cluster.filter(|name| !OWN_CLUSTER.contains(name)).map(str::to_owned);
     plan.namespace = text(&destination["namespace"]).map(str::to_owned);
     for site in sources(&application.spec) {
-        let is_only_values = text(&site.value()["ref"]).is_some() && ["path", "chart"].iter().all(|key| text(&site.value()[key]).is_none());
-        if !is_only_values && let Err(obstacle) = Source::find(application, site).and_then(|source| source.add_to(plan)) {
+        let is_only_values = text(&site.value()["ref"]).is_some()
+            && ["path", "chart"].iter().all(|key| text(&site.value()[key]).is_none());
+        if !is_only_values
+            && let Err(obstacle) = Source::find(application, site).and_then(|source| source.add_to(plan))
+        {
             plan.skipped.push(skip(application.manifest, obstacle));
         }
     }
@@ -39,13 +43,17 @@ pub fn plan(application: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
 
 pub fn sources(spec: &Site) -> Vec<Site> {
     let several = spec.items("/sources");
-    let one = ["/sourceHydrator/drySource", "/source"].into_iter().map(|at| spec.at(at)).find(|site| site.value().is_object());
+    let one = ["/sourceHydrator/drySource", "/source"]
+        .into_iter()
+        .map(|at| spec.at(at))
+        .find(|site| site.value().is_object());
     if several.is_empty() { Vec::from_iter(one) } else { several }
 }
 
 impl<'a> Source<'a> {
     fn find(application: &'a Deployer, site: Site) -> Result<Self, Obstacle> {
-        let [address, path, chart, version] = ["repoURL", "path", "chart", "targetRevision"].map(|key| scalar_text(&site.value()[key]));
+        let [address, path, chart, version] =
+            ["repoURL", "path", "chart", "targetRevision"].map(|key| scalar_text(&site.value()[key]));
         if !chart.is_empty() {
             let folder = helm::chart_elsewhere(application.repository, &address, &chart, &version)?;
             return Ok(Self { application, site, checkout: folder.clone(), folder });
@@ -53,8 +61,13 @@ impl<'a> Source<'a> {
         let checkout = application.checkout(&address, &path)?;
         let folder = application.folder(&checkout, &path)?;
         let mut source = site.value().clone();
-        for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", application.manifest.id.name)] {
-            if let Ok(file) = application.repository.file(&folder.join(name)) && file.value().is_object() {
+        for name in [
+            ".argocd-source.yaml".to_owned(),
+            format!(".argocd-source-{}.yaml", application.manifest.id.name),
+        ] {
+            if let Ok(file) = application.repository.file(&folder.join(name))
+                && file.value().is_object()
+            {
                 json::merge(&mut source, file.value());
             }
         }
@@ -81,14 +94,23 @@ impl<'a> Source<'a> {
         let (repository, options) = (self.application.repository, &self.site.value()["directory"]);
         let is_selected = |path: &Path| {
             let within = path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
-            let matches = |key| text(&options[key]).map(|pattern| matches_directory_pattern(pattern, &within));
+            let matches =
+                |key| text(&options[key]).map(|pattern| matches_directory_pattern(pattern, &within));
             matches("exclude") != Some(true) && matches("include") != Some(false)
         };
         let mut has_jsonnet = false;
         for path in repository.contents(&self.folder, (options["recurse"] != true).then_some(1)) {
-            match path.extension().and_then(|end| end.to_str()).filter(|_| is_selected(&path) && path.is_file()) {
+            match path
+                .extension()
+                .and_then(|end| end.to_str())
+                .filter(|_| is_selected(&path) && path.is_file())
+            {
                 Some("jsonnet") => has_jsonnet = true,
-                Some("yaml" | "yml" | "json") if repository.file(&path).is_ok_and(|file| file.contains("+argocd:skip-file-rendering")) => {
+                Some("yaml" | "yml" | "json")
+                    if repository
+                        .file(&path)
+                        .is_ok_and(|file| file.contains("+argocd:skip-file-rendering")) =>
+                {
                     plan.claims.push(path);
                 }
                 Some("yaml" | "yml" | "json") => plan.parts.push(Part::File(path)),
@@ -110,7 +132,10 @@ impl<'a> Source<'a> {
                 "ARGOCD_APP_SOURCE_PATH" => &source["path"],
                 "ARGOCD_APP_SOURCE_REPO_URL" => &source["repoURL"],
                 "ARGOCD_APP_SOURCE_TARGET_REVISION" => &source["targetRevision"],
-                _ => return (variable.starts_with("ARGOCD_APP_REVISION") || variable.starts_with("KUBE_")).then(|| UNKNOWN.to_owned()),
+                _ => {
+                    return (variable.starts_with("ARGOCD_APP_REVISION") || variable.starts_with("KUBE_"))
+                        .then(|| UNKNOWN.to_owned());
+                }
             }))
         })
     }

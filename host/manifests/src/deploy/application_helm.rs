@@ -32,12 +32,18 @@ pub fn job(source: &Source, destination: Option<&str>) -> Job {
         }
     }
     // Argo CD takes one of the two, and never merges them.
-    let inline = ["/valuesObject", "/values"].into_iter().map(|at| site.at(at)).find(|site| !site.value().is_null());
+    let inline =
+        ["/valuesObject", "/values"].into_iter().map(|at| site.at(at)).find(|site| !site.value().is_null());
     release.values.extend(inline.map(Values::at));
     for parameter in site.items("/parameters") {
         let [name, value] = ["name", "value"].map(|key| scalar_text(&parameter.value()[key]));
-        let assign = if parameter.value()["forceString"] == true { Assignment::text } else { Assignment::typed };
-        release.assignments.push(assign(&name, &as_one_value(&source.expand(&value)), parameter.at("/value")));
+        let assign =
+            if parameter.value()["forceString"] == true { Assignment::text } else { Assignment::typed };
+        release.assignments.push(assign(
+            &name,
+            &as_one_value(&source.expand(&value)),
+            parameter.at("/value"),
+        ));
     }
     for parameter in site.items("/fileParameters") {
         let [name, path] = ["name", "path"].map(|key| scalar_text(&parameter.value()[key]));
@@ -55,37 +61,60 @@ fn resolve(source: &Source, name: &str) -> Result<PathBuf, Obstacle> {
     let application = source.application;
     if name.contains("://") {
         let url = Url::new(name);
-        let elsewhere = || Obstacle::out_of_reach(format!("its values at {url} are not in this repository"), MAP);
+        let elsewhere =
+            || Obstacle::out_of_reach(format!("its values at {url} are not in this repository"), MAP);
         return application.repository.mapped(&url).ok_or_else(elsewhere);
     }
-    let referred = name.strip_prefix('$').and_then(|name| name.split_once('/')).and_then(|(reference, path)| {
-        Some((sources(&application.spec).into_iter().find(|other| other.value()["ref"] == reference)?, source.expand(path)))
-    });
+    let referred =
+        name.strip_prefix('$').and_then(|name| name.split_once('/')).and_then(|(reference, path)| {
+            Some((
+                sources(&application.spec).into_iter().find(|other| other.value()["ref"] == reference)?,
+                source.expand(path),
+            ))
+        });
     let (checkout, path) = match (referred, source.expand(name)) {
         (Some((other, path)), _) => {
-            let folder = Path::new(&path).parent().and_then(Path::to_str).filter(|folder| !folder.contains('*'));
-            let checkout = application.checkout(&scalar_text(&other.value()["repoURL"]), folder.unwrap_or_default())?;
+            let folder =
+                Path::new(&path).parent().and_then(Path::to_str).filter(|folder| !folder.contains('*'));
+            let checkout =
+                application.checkout(&scalar_text(&other.value()["repoURL"]), folder.unwrap_or_default())?;
             (checkout.clone(), within(&checkout, &path))
         }
         (None, name) if name.starts_with('/') => (source.checkout.clone(), within(&source.checkout, &name)),
         (None, name) => (source.checkout.clone(), normalise(&source.folder.join(name))),
     };
-    if path.starts_with(checkout) { Ok(path) } else { Err(Obstacle::broken(format!("{name} is outside the repository"))) }
+    if path.starts_with(checkout) {
+        Ok(path)
+    } else {
+        Err(Obstacle::broken(format!("{name} is outside the repository")))
+    }
 }
 
 /// The files that a name with wildcards matches, in order. With no match, the name itself.
 fn matching(source: &Source, path: PathBuf) -> Vec<PathBuf> {
-    let is_literal = |path: &&Path| !path.strip_prefix(&source.checkout).unwrap_or(path).to_string_lossy().contains(['*', '?', '[']);
+    let is_literal = |path: &&Path| {
+        !path.strip_prefix(&source.checkout).unwrap_or(path).to_string_lossy().contains(['*', '?', '['])
+    };
     let folder = path.ancestors().find(is_literal).unwrap_or(&path);
-    let pattern = path.strip_prefix(folder).ok().and_then(Path::to_str).filter(|pattern| !pattern.is_empty() && !path.exists());
+    let pattern = path
+        .strip_prefix(folder)
+        .ok()
+        .and_then(Path::to_str)
+        .filter(|pattern| !pattern.is_empty() && !path.exists());
     let glob = pattern.and_then(|pattern| GlobBuilder::new(pattern).literal_separator(true).build().ok());
     let Some(globs) = glob.and_then(|glob| globset::GlobSet::new([glob]).ok()) else { return vec![path] };
     let mut found = source.application.repository.contents(folder, None);
-    found.retain(|file| file.is_file() && file.strip_prefix(folder).is_ok_and(|within| globs.is_match(within)));
+    found.retain(|file| {
+        file.is_file() && file.strip_prefix(folder).is_ok_and(|within| globs.is_match(within))
+    });
     if found.is_empty() { vec![path] } else { found }
 }
 
 /// Argo CD keeps Helm from splitting at a comma, except in a list such as `{a,b}`.
 fn as_one_value(value: &str) -> String {
-    if value.starts_with('{') && value.ends_with('}') { value.to_owned() } else { value.replace("\\,", ",").replace(',', "\\,") }
+    if value.starts_with('{') && value.ends_with('}') {
+        value.to_owned()
+    } else {
+        value.replace("\\,", ",").replace(',', "\\,")
+    }
 }

@@ -29,12 +29,17 @@ pub fn plan(set: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
     if expansion.generated.is_empty() && expansion.skipped.is_empty() {
         return Err(Obstacle::out_of_reach("its generators match nothing", SUPPLY));
     }
-    let applications = expansion.generated.into_iter().map(|generated| application(set, generated, &mut plan.claims));
+    let applications =
+        expansion.generated.into_iter().map(|generated| application(set, generated, &mut plan.claims));
     plan.parts = vec![Part::Objects(applications.collect())];
     Ok(())
 }
 
-fn application(set: &Deployer, Generated { application, parameters }: Generated, claims: &mut Vec<PathBuf>) -> Arc<Manifest> {
+fn application(
+    set: &Deployer,
+    Generated { application, parameters }: Generated,
+    claims: &mut Vec<PathBuf>,
+) -> Arc<Manifest> {
     let site = |origin| match origin {
         Origin::Element(pointer) => Some(Site::in_object(set.manifest).at(&pointer)),
         Origin::File { url, path } => {
@@ -43,9 +48,17 @@ fn application(set: &Deployer, Generated { application, parameters }: Generated,
             Some(Site::in_file(&set.repository.file(&path).ok()?, 0))
         }
     };
-    let template = Template { set: set.manifest.clone(), parameters: parameters.into_iter().filter_map(site).collect() };
-    let id = ObjectRef { kind: "Application".to_owned(), name: scalar_text(&application["metadata"]["name"]), ..set.manifest.id.clone() };
-    Arc::new(Manifest { source: Source::Template(Arc::new(template)), ..Manifest::new(id, application.to_string()) })
+    let template =
+        Template { set: set.manifest.clone(), parameters: parameters.into_iter().filter_map(site).collect() };
+    let id = ObjectRef {
+        kind: "Application".to_owned(),
+        name: scalar_text(&application["metadata"]["name"]),
+        ..set.manifest.id.clone()
+    };
+    Arc::new(Manifest {
+        source: Source::Template(Arc::new(template)),
+        ..Manifest::new(id, application.to_string())
+    })
 }
 
 /// The set overrides their defaults, so to judge those would raise false alarms.
@@ -62,7 +75,9 @@ impl Deployer<'_> {
         let Ok(top) = self.checkout(url, "") else { return Vec::new() };
         let all = self.repository.everything_in(&top);
         let wanted = all.iter().filter(|(_, is_folder)| *is_folder == of_folders);
-        wanted.filter_map(|(path, _)| Some(path.strip_prefix(&top).ok()?.to_str()?.replace('\\', "/"))).collect()
+        wanted
+            .filter_map(|(path, _)| Some(path.strip_prefix(&top).ok()?.to_str()?.replace('\\', "/")))
+            .collect()
     }
 }
 

@@ -12,8 +12,16 @@ use crate::render::{Ledger, Variables};
 use crate::repository::Repository;
 use crate::skip::Obstacle;
 
-const EDITS: [&str; 8] =
-    ["targetNamespace", "namePrefix", "nameSuffix", "images", "components", "patches", "patchesStrategicMerge", "patchesJson6902"];
+const EDITS: [&str; 8] = [
+    "targetNamespace",
+    "namePrefix",
+    "nameSuffix",
+    "images",
+    "components",
+    "patches",
+    "patchesStrategicMerge",
+    "patchesJson6902",
+];
 
 pub fn plan(deployer: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
     let (repository, spec) = (deployer.repository, deployer.spec.value());
@@ -27,17 +35,25 @@ pub fn plan(deployer: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
         return Ok(());
     }
     let mut ledger = Ledger::default();
-    let mut kustomization = if has_own { Kustomization::read(repository, &folder, &mut ledger) } else { Kustomization::empty(&folder) };
+    let mut kustomization = if has_own {
+        Kustomization::read(repository, &folder, &mut ledger)
+    } else {
+        Kustomization::empty(&folder)
+    };
     if !has_own {
         let name = |path: PathBuf| Some(format!("./{}", path.strip_prefix(&folder).ok()?.to_str()?).into());
         kustomization.append("resources", resources(repository, &folder).into_iter().filter_map(name));
     }
-    for (key, field) in [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")] {
+    for (key, field) in
+        [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")]
+    {
         if let Some(value) = text(&spec[key]) {
             kustomization.content[field] = value.into();
         }
     }
-    let is_wanted = |name: &&str| spec["ignoreMissingComponents"] != true || repository.is_folder(&crate::normalise(&folder.join(name)));
+    let is_wanted = |name: &&str| {
+        spec["ignoreMissingComponents"] != true || repository.is_folder(&crate::normalise(&folder.join(name)))
+    };
     kustomization.append("components", texts(&spec["components"]).filter(is_wanted).map(Value::from));
     edit(&mut kustomization, &deployer.spec);
     let mut job = kustomize::job(repository, kustomization, ledger);
@@ -53,7 +69,9 @@ pub fn edit(kustomization: &mut Kustomization, options: &crate::trace::Site) {
     kustomization.more_patches = options.items("/patches");
     // Earlier versions of the API hold these as values, where kustomize wants text.
     for patch in options.items("/patchesStrategicMerge") {
-        kustomization.more_patches.push(patch.meaning(serde_json::json!({"patch": patch.value().to_string()})));
+        kustomization
+            .more_patches
+            .push(patch.meaning(serde_json::json!({"patch": patch.value().to_string()})));
     }
     for patch in options.items("/patchesJson6902") {
         let mut entry = patch.value().clone();
@@ -68,9 +86,15 @@ fn resources(repository: &Repository, folder: &Path) -> Vec<PathBuf> {
     for path in repository.contents(folder, None) {
         let is_yaml = || path.extension().is_some_and(|end| end == "yaml" || end == "yml") && path.is_file();
         // Flux leaves out the settings of CI systems and of SOPS, which are hidden.
-        let is_hidden = path.strip_prefix(folder).is_ok_and(|within| within.iter().any(|part| part.as_encoded_bytes().starts_with(b".")));
+        let is_hidden = path
+            .strip_prefix(folder)
+            .is_ok_and(|within| within.iter().any(|part| part.as_encoded_bytes().starts_with(b".")));
         let is_inside_last = found.last().is_some_and(|last| path.starts_with(last));
-        if !is_hidden && !is_inside_last && !repository.is_excluded(&path) && (is_yaml() || kustomize::file_in(&path).is_some()) {
+        if !is_hidden
+            && !is_inside_last
+            && !repository.is_excluded(&path)
+            && (is_yaml() || kustomize::file_in(&path).is_some())
+        {
             found.push(path);
         }
     }

@@ -26,7 +26,8 @@ pub fn plan(deployer: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
     deployer.add_flux_target(plan);
     plan.namespace = text(&spec["targetNamespace"]).or(id.namespace.as_deref()).map(str::to_owned);
     let mut release = Release {
-        name: text(&spec["releaseName"]).map_or_else(|| default_name(text(&spec["targetNamespace"]), &id.name), str::to_owned),
+        name: text(&spec["releaseName"])
+            .map_or_else(|| default_name(text(&spec["targetNamespace"]), &id.name), str::to_owned),
         namespace: plan.namespace.clone().unwrap_or_else(|| "default".to_owned()),
         skips_schema: spec["install"]["disableSchemaValidation"] == true,
         ..Release::default()
@@ -62,25 +63,41 @@ fn default_name(target_namespace: Option<&str>, name: &str) -> String {
 fn chart(deployer: &Deployer, release: &mut Release) -> Result<PathBuf, Obstacle> {
     let (repository, spec) = (deployer.repository, deployer.spec.value());
     let spec_of = |reference: &Value| {
-        let absent = || Obstacle::out_of_reach(format!("its source {} is not in the input", describe(reference)), ADD_IT);
+        let absent = || {
+            Obstacle::out_of_reach(format!("its source {} is not in the input", describe(reference)), ADD_IT)
+        };
         deployer.referred(reference).map(|source| source.value()["spec"].take()).ok_or_else(absent)
     };
-    let chart = if spec["chartRef"].is_object() { spec_of(&spec["chartRef"])? } else { spec["chart"]["spec"].clone() };
+    let chart = if spec["chartRef"].is_object() {
+        spec_of(&spec["chartRef"])?
+    } else {
+        spec["chart"]["spec"].clone()
+    };
     if spec["chartRef"]["kind"] == "OCIRepository" {
         let url = scalar_text(&chart["url"]);
         let (address, name) = url.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
-        let version = text(&chart["ref"]["semver"]).or(text(&chart["ref"]["tag"])).filter(|tag| *tag != "latest");
+        let version =
+            text(&chart["ref"]["semver"]).or(text(&chart["ref"]["tag"])).filter(|tag| *tag != "latest");
         return helm::chart_elsewhere(repository, address, name, version.unwrap_or_default());
     }
     let [name, version] = ["chart", "version"].map(|key| scalar_text(&chart[key]));
     let (top, folder) = if chart["sourceRef"]["kind"] == "HelmRepository" {
-        let folder = helm::chart_elsewhere(repository, &scalar_text(&spec_of(&chart["sourceRef"])?["url"]), &name, &version)?;
+        let folder = helm::chart_elsewhere(
+            repository,
+            &scalar_text(&spec_of(&chart["sourceRef"])?["url"]),
+            &name,
+            &version,
+        )?;
         (folder.clone(), folder)
     } else {
         let top = deployer.flux_checkout(&chart["sourceRef"], &name)?;
         (top.clone(), deployer.folder(&top, &name)?)
     };
-    for path in text(&chart["valuesFile"]).into_iter().chain(texts(&chart["valuesFiles"])).map(|name| within(&top, name)) {
+    for path in text(&chart["valuesFile"])
+        .into_iter()
+        .chain(texts(&chart["valuesFiles"]))
+        .map(|name| within(&top, name))
+    {
         if chart["ignoreMissingValuesFiles"] != true || !repository.holds(&path) || path.exists() {
             release.defaults.extend(release.ledger.read_yaml(repository, &path).map(Values::in_file));
         }
@@ -93,7 +110,12 @@ fn add_values(deployer: &Deployer, entry: &Site, release: &mut Release) -> Optio
     let reference = entry.value();
     let key = text(&reference["valuesKey"]).unwrap_or("values.yaml");
     let found = deployer.data(reference).and_then(|data| data.into_iter().rfind(|(other, _)| other == key));
-    let lacking = |what: &str| Obstacle::out_of_reach(format!("{what} the key {key} of {}, which is not in the input", describe(reference)), ADD_IT);
+    let lacking = |what: &str| {
+        Obstacle::out_of_reach(
+            format!("{what} the key {key} of {}, which is not in the input", describe(reference)),
+            ADD_IT,
+        )
+    };
     match (found, text(&reference["targetPath"])) {
         (Some((_, site)), None) => release.values.push(Values::at(site)),
         (Some((_, site)), Some(path)) => release.assignments.push(assignment(path, site)),

@@ -58,7 +58,8 @@ type Planner = fn(&Deployer, &mut Plan) -> Result<(), Obstacle>;
 
 fn planner(manifest: &Manifest) -> Option<Planner> {
     // Nearly every object ends here, before its group is cut out.
-    if !["Application", "ApplicationSet", "Kustomization", "HelmRelease"].contains(&manifest.id.kind.as_str()) {
+    if !["Application", "ApplicationSet", "Kustomization", "HelmRelease"].contains(&manifest.id.kind.as_str())
+    {
         return None;
     }
     match (manifest.id.group(), manifest.id.kind.as_str()) {
@@ -66,7 +67,9 @@ fn planner(manifest: &Manifest) -> Option<Planner> {
         ("argoproj.io", "ApplicationSet") => Some(application_set::plan),
         ("kustomize.toolkit.fluxcd.io", "Kustomization") => Some(flux_kustomization::plan),
         ("helm.toolkit.fluxcd.io", "HelmRelease") => Some(helm_release::plan),
-        ("helm.fluxcd.io" | "flux.weave.works", "HelmRelease") => Some(|_, _| Err(Obstacle::out_of_reach("it is for Flux 1", PIPE))),
+        ("helm.fluxcd.io" | "flux.weave.works", "HelmRelease") => {
+            Some(|_, _| Err(Obstacle::out_of_reach("it is for Flux 1", PIPE)))
+        }
         _ => None,
     }
 }
@@ -100,7 +103,8 @@ impl Deployer<'_> {
     fn checkout(&self, address: &str, path: &str) -> Result<PathBuf, Obstacle> {
         let url = Url::new(address);
         self.repository.checkout_of(&url, self.root, path).ok_or_else(|| {
-            let wanted = Some(path.trim_start_matches("./").trim_matches('/')).filter(|path| !["", "."].contains(path));
+            let wanted = Some(path.trim_start_matches("./").trim_matches('/'))
+                .filter(|path| !["", "."].contains(path));
             let wanted = wanted.map(|path| format!("{path} of ")).unwrap_or_default();
             Obstacle::out_of_reach(format!("{wanted}{url} is not in this repository"), MAP)
         })

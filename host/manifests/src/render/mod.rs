@@ -68,7 +68,8 @@ impl Renderer {
             Ok(text) => text.to_string(),
             Err(failure) => {
                 let obstacle = explain(failure, job);
-                let retry = helm::without_required(job, &obstacle).and_then(|stage| self.run(job, &stage).ok());
+                let retry =
+                    helm::without_required(job, &obstacle).and_then(|stage| self.run(job, &stage).ok());
                 let text = retry.ok_or_else(|| obstacle.clone())?;
                 let reason = format!("what depends on a `required` value is not judged: {}", obstacle.reason);
                 gaps.push(Skip::new(&job.name, reason, helm::GIVE_VALUES));
@@ -82,7 +83,11 @@ impl Renderer {
             if !unknown.is_empty() {
                 let names = Vec::from_iter(unknown).join(", ");
                 let reason = format!("what depends on these variables is not judged: {names}");
-                gaps.push(Skip::new(&job.name, reason, "add the ConfigMap that `substituteFrom` names to the input"));
+                gaps.push(Skip::new(
+                    &job.name,
+                    reason,
+                    "add the ConfigMap that `substituteFrom` names to the input",
+                ));
             }
         }
         Ok(Rendered { text, gaps })
@@ -108,7 +113,11 @@ impl Renderer {
             command.env("GIT_ALLOW_PROTOCOL", "http:https:ssh").env("GIT_TERMINAL_PROMPT", "0");
         } else {
             // Staging has taken out every address that it knows of. This stops any other.
-            command.envs([("HTTP_PROXY", DEAD_PROXY), ("HTTPS_PROXY", DEAD_PROXY), ("GIT_ALLOW_PROTOCOL", "none")]);
+            command.envs([
+                ("HTTP_PROXY", DEAD_PROXY),
+                ("HTTPS_PROXY", DEAD_PROXY),
+                ("GIT_ALLOW_PROTOCOL", "none"),
+            ]);
             command.env_remove("NO_PROXY").env_remove("no_proxy");
         }
         match process::output_of(&mut command) {

@@ -59,7 +59,11 @@ fn of_job(job: &Job) -> Vec<String> {
             secrets.extend(build.secrets.iter().cloned());
             for site in build.objects().chain(build.patches.iter().map(|patch| &patch.site)) {
                 let is_data = |path: &[String]| ["data", "stringData"].contains(&path[0].as_str());
-                add_strings(site.value(), |path| site.value()["kind"] == "Secret" && is_data(path), &mut secrets);
+                add_strings(
+                    site.value(),
+                    |path| site.value()["kind"] == "Secret" && is_data(path),
+                    &mut secrets,
+                );
             }
             for patch in build.patches.iter().filter(|patch| patch.target["kind"] == "Secret") {
                 add_strings(patch.site.value(), |path| path.iter().any(|key| key == "value"), &mut secrets);
@@ -70,13 +74,15 @@ fn of_job(job: &Job) -> Vec<String> {
 }
 
 fn has_telling_key(path: &[String]) -> bool {
-    path.iter().any(|key| TELLING_KEYS.iter().any(|word| key.to_lowercase().replace(['_', '-'], "").contains(word)))
+    path.iter()
+        .any(|key| TELLING_KEYS.iter().any(|word| key.to_lowercase().replace(['_', '-'], "").contains(word)))
 }
 
 fn add_strings(value: &Value, is_secret: impl Fn(&[String]) -> bool, secrets: &mut Vec<String>) {
     json::walk(value, &mut Vec::new(), &mut |path, part| {
         // A short number would hide line numbers, and is no secret.
-        let text = Some(scalar_text(part)).filter(|text| part.is_string() || part.is_number() && text.len() > 3);
+        let text =
+            Some(scalar_text(part)).filter(|text| part.is_string() || part.is_number() && text.len() > 3);
         secrets.extend(text.filter(|_| is_secret(path)));
     });
 }

@@ -1,7 +1,7 @@
 //! Flux's `postBuild`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rollguard_deployers::substitute;
 use sha2::{Digest, Sha256};
@@ -24,7 +24,8 @@ impl Variables {
     /// The output of kustomize with its variables filled in, and the names of those that are unknown.
     pub fn fill_in(&self, built: &str) -> Result<(String, BTreeSet<String>), String> {
         let unknown = RefCell::new(BTreeSet::<String>::new());
-        let value = |name: &str| self.values.get(name).map(|site| scalar_text(site.value()).replace('\n', ""));
+        let value =
+            |name: &str| self.values.get(name).map(|site| scalar_text(site.value()).replace('\n', ""));
         let unset = |name: &str| {
             unknown.borrow_mut().extend(self.is_partial.then(|| name.to_owned()));
             if self.is_partial { UNKNOWN } else { "" }.to_owned()

@@ -33,7 +33,13 @@ impl File {
     pub(super) fn open(path: &Path, name: String, is_download: bool) -> Result<Self> {
         let bytes = encoding::read_bytes(path).with_context(|| format!("cannot read {name}"))?;
         let name = if is_download { String::new() } else { name };
-        Ok(Self { path: name.clone().into(), name, digest: Sha256::digest(&bytes).into(), bytes, ..Self::default() })
+        Ok(Self {
+            path: name.clone().into(),
+            name,
+            digest: Sha256::digest(&bytes).into(),
+            bytes,
+            ..Self::default()
+        })
     }
 
     /// A file that is in no repository.
@@ -49,7 +55,10 @@ impl File {
     /// Whether it has, or as a template may give, an object whose kind starts with `kind`.
     pub fn names_kind(&self, kind: &str) -> bool {
         memchr::memmem::find_iter(&self.bytes, kind.as_bytes()).any(|at| {
-            let line = self.bytes[at.saturating_sub(200)..at].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+            let line = self.bytes[at.saturating_sub(200)..at]
+                .rsplit(|byte| *byte == b'\n')
+                .next()
+                .unwrap_or_default();
             let line = String::from_utf8_lossy(line);
             let is_value = line.trim_end_matches([' ', '"', '\'', ':']).ends_with("kind");
             is_value || line.starts_with("kind:") && line.contains("{{")
@@ -83,15 +92,22 @@ impl File {
             let (spans, mut problem) = documents::split(&mut source);
             let mut values = Vec::new();
             for span in spans {
-                let Ok(tree) = source.skim(&span).map_err(|error| problem.get_or_insert(error)) else { continue };
+                let Ok(tree) = source.skim(&span).map_err(|error| problem.get_or_insert(error)) else {
+                    continue;
+                };
                 let root = tree.root().filter(|root| tree.json_bytes(*root) <= OBJECT_BYTES);
                 let value = root.and_then(|root| serde_json::from_str::<Value>(&tree.to_json(root)).ok());
                 if let Some(value) = value.filter(|value| !value.is_null()) {
-                    source.documents.push(Document { span, has_secret: value["kind"] == "Secret", tree: OnceLock::new() });
+                    source.documents.push(Document {
+                        span,
+                        has_secret: value["kind"] == "Secret",
+                        tree: OnceLock::new(),
+                    });
                     values.push(value);
                 }
             }
-            let problem = problem.map(|error| format!("{}: {}", source.position(error.offset..error.offset), error.message));
+            let problem = problem
+                .map(|error| format!("{}: {}", source.position(error.offset..error.offset), error.message));
             Parsed { source, values, problem }
         })
     }

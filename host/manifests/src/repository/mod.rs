@@ -51,8 +51,14 @@ impl Repository {
                 folders.push(root_of(&path, &here));
             }
         }
-        if options.config_folder.as_ref().is_some_and(|config| !folders.iter().any(|root| config.starts_with(root))) {
-            folders.extend(options.sources.values().chain(options.charts.iter().flat_map(|chart| &chart.files)).cloned());
+        if options
+            .config_folder
+            .as_ref()
+            .is_some_and(|config| !folders.iter().any(|root| config.starts_with(root)))
+        {
+            folders.extend(
+                options.sources.values().chain(options.charts.iter().flat_map(|chart| &chart.files)).cloned(),
+            );
         }
         // A named folder is the user's own choice, wherever a link puts it.
         let linked = paths.iter().map(|path| normalise(&here.join(path))).filter(|path| path.is_symlink());
@@ -64,7 +70,9 @@ impl Repository {
             remotes: OnceLock::new(),
         };
         let exclusion = |(folder, line): &(PathBuf, String)| {
-            GitignoreBuilder::new(folder).add_line(None, &line.replacen("./", "/", usize::from(line.starts_with("./"))))?.build()
+            GitignoreBuilder::new(folder)
+                .add_line(None, &line.replacen("./", "/", usize::from(line.starts_with("./"))))?
+                .build()
         };
         let exclusions = options.exclude.iter().map(exclusion).collect::<Result<_, _>>()?;
         let roots = folders.into_iter().map(root).collect();
@@ -107,7 +115,8 @@ impl Repository {
     /// Whether `path` is in the repository, both as it is written and where its links lead.
     pub fn holds(&self, path: &Path) -> bool {
         let is_under = |path: &Path, root: &Path| {
-            path.strip_prefix(root).is_ok_and(|rest| rest.iter().all(|part| !part.eq_ignore_ascii_case(".git")))
+            path.strip_prefix(root)
+                .is_ok_and(|rest| rest.iter().all(|part| !part.eq_ignore_ascii_case(".git")))
         };
         let real = path.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
         self.roots.iter().any(|root| is_under(path, &root.path))
@@ -117,18 +126,27 @@ impl Repository {
     /// A folder under the name that its links lead to, since `..` in it starts from there.
     pub fn without_links(&self, folder: &Path) -> PathBuf {
         let real = folder.canonicalize().unwrap_or_default();
-        let renamed = self.roots.iter().find_map(|root| Some(normalise(&root.path.join(real.strip_prefix(&root.real).ok()?))));
+        let renamed = self
+            .roots
+            .iter()
+            .find_map(|root| Some(normalise(&root.path.join(real.strip_prefix(&root.real).ok()?))));
         renamed.unwrap_or_else(|| folder.to_owned())
     }
 
     /// Where a renderer finds its copy of `path`: under the number of its repository.
     pub fn staged(&self, path: &Path) -> PathBuf {
-        let within = |(number, root): (usize, &Root)| Some(Path::new(&number.to_string()).join(path.strip_prefix(&root.path).ok()?));
+        let within = |(number, root): (usize, &Root)| {
+            Some(Path::new(&number.to_string()).join(path.strip_prefix(&root.path).ok()?))
+        };
         normalise(&self.roots.iter().enumerate().find_map(within).unwrap_or_else(|| "elsewhere".into()))
     }
 
     /// The folder that `fill` has filled, once for each `key`. `None` without `--fetch`.
-    pub fn download(&self, key: &str, fill: impl FnOnce(&Path) -> Result<(), String>) -> Option<Result<PathBuf, String>> {
+    pub fn download(
+        &self,
+        key: &str,
+        fill: impl FnOnce(&Path) -> Result<(), String>,
+    ) -> Option<Result<PathBuf, String>> {
         let downloads = self.downloads.as_ref()?;
         Some(self.downloaded.get(key.to_owned(), || {
             let folder = tempfile::tempdir_in(downloads).map_err(|error| error.to_string())?.keep();
@@ -139,7 +157,8 @@ impl Repository {
     /// All that is in a folder at any depth, and whether each is a folder.
     pub fn everything_in(&self, folder: &Path) -> Arc<[(PathBuf, bool)]> {
         let with_kind = |path: PathBuf| (path.clone(), path.is_dir());
-        self.listings.get(folder.to_owned(), || self.contents(folder, None).into_iter().map(with_kind).collect())
+        self.listings
+            .get(folder.to_owned(), || self.contents(folder, None).into_iter().map(with_kind).collect())
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
@@ -199,7 +218,8 @@ impl Repository {
     /// repository that names it, and `path` is what is wanted there.
     pub fn checkout_of(&self, url: &Url, from: &Path, path: &str) -> Option<PathBuf> {
         let remotes = |root: &'_ Root| root.remotes.get_or_init(|| url::remotes_of(&root.path)).clone();
-        let cloned = || self.roots.iter().find(|root| remotes(root).contains(url)).map(|root| root.path.clone());
+        let cloned =
+            || self.roots.iter().find(|root| remotes(root).contains(url)).map(|root| root.path.clone());
         // A fork keeps the name. With no remote to go by, the path must speak for itself.
         let likely = || {
             let known = remotes(self.roots.iter().find(|root| root.path == from)?);

@@ -53,7 +53,8 @@ pub fn remotes_of(top: &Path) -> Vec<Url> {
     };
     let own = follow(top, ".git").unwrap_or_else(|| top.join(".git"));
     let config = read_to_string(follow(&own, "commondir").unwrap_or(own).join("config")).unwrap_or_default();
-    let sections = config.split("\n[").filter(|section| section.trim_start_matches('[').starts_with("remote "));
+    let sections =
+        config.split("\n[").filter(|section| section.trim_start_matches('[').starts_with("remote "));
     let settings = sections.flat_map(str::lines).filter_map(|line| line.split_once('='));
     let urls = settings.filter(|(key, _)| key.trim() == "url").map(|(_, url)| url.trim());
     // A clone of a local folder says nothing of where the repository is served.

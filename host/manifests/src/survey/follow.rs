@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Survey, Unit};
+use crate::Manifest;
 use crate::deploy::{self, Part, Plan, Want};
 use crate::skip::{Obstacle, Skip};
 use crate::syntax::limits::{DEPLOYERS, NESTED_DEPLOYERS};
 use crate::target::Target;
-use crate::Manifest;
 
 /// A deployer, and the unit whose output has it.
 type Waiting = (usize, Arc<Manifest>);
@@ -22,8 +22,12 @@ impl Survey {
     pub(super) fn follow(&mut self, mut rendered: Vec<usize>) {
         let mut waiting: Vec<Waiting> = Vec::new();
         while self.reader.repository.options.follows_deployers {
-            rendered.extend(self.render_where(|unit| unit.jobs().next().is_none() || unit.jobs().any(|job| job.may_give_deployer())));
-            let deployers = |number: &usize| Vec::from_iter(self.units[*number].deployers().map(|deployer| (*number, deployer.clone())));
+            rendered.extend(self.render_where(|unit| {
+                unit.jobs().next().is_none() || unit.jobs().any(|job| job.may_give_deployer())
+            }));
+            let deployers = |number: &usize| {
+                Vec::from_iter(self.units[*number].deployers().map(|deployer| (*number, deployer.clone())))
+            };
             waiting.extend(rendered.iter().flat_map(deployers));
             self.uncatalogued.append(&mut rendered);
             if waiting.is_empty() {
@@ -34,11 +38,14 @@ impl Survey {
             }
 
             // A deployer waits for as long as another may still bring what it wants.
-            let wants: Vec<_> = waiting.par_iter().map(|(_, deployer)| deploy::wants(deployer, &self.catalog)).collect();
+            let wants: Vec<_> =
+                waiting.par_iter().map(|(_, deployer)| deploy::wants(deployer, &self.catalog)).collect();
             let need = |wants: &Vec<Want>| wants.iter().map(|want| want.holds_values).max();
             let least = wants.iter().map(need).min().flatten();
             if least == Some(true) {
-                let mentions = |file: &crate::repository::File| wants.iter().flatten().any(|want| want.holds_values && file.contains(&want.name));
+                let mentions = |file: &crate::repository::File| {
+                    wants.iter().flatten().any(|want| want.holds_values && file.contains(&want.name))
+                };
                 rendered = self.render_where(|unit| unit.jobs().any(|job| job.has_file(&mentions)));
             }
             if rendered.is_empty() {
@@ -54,7 +61,8 @@ impl Survey {
         let (repository, depth) = (&self.reader.repository, self.units[*parent].depth + 1);
         let mut plan = if depth > NESTED_DEPLOYERS || self.by_key.len() >= DEPLOYERS {
             let reason = format!("rollguard follows at most {DEPLOYERS} deployers, {NESTED_DEPLOYERS} deep");
-            let skipped = vec![deploy::skip(deployer, Obstacle::out_of_reach(reason, "check fewer folders at once"))];
+            let skipped =
+                vec![deploy::skip(deployer, Obstacle::out_of_reach(reason, "check fewer folders at once"))];
             Plan { skipped, ..Plan::default() }
         } else {
             deploy::plan(deployer, repository, &self.catalog)
@@ -69,18 +77,36 @@ impl Survey {
         });
         let above = deployer.target();
         let cluster = plan.cluster.or(above.map(|target| target.cluster.clone())).unwrap_or_default();
-        let name = format!("{:?}", (&deployer.id.kind, &deployer.id.name, &cluster, repository.staged(deployer.start())));
+        let name = format!(
+            "{:?}",
+            (&deployer.id.kind, &deployer.id.name, &cluster, repository.staged(deployer.start()))
+        );
         let target = Target {
             by: Some(deployer.clone()),
             name: name.clone(),
             cluster,
             namespace: plan.namespace,
-            scope: deployer.scope().join(format!("{} {}", deployer.id.kind, deployer.id.name).replace(['/', '\\'], "-")),
-            root: above.map(|target| target.root.as_path()).or(repository.root_of(deployer.scope())).unwrap_or(&repository.here).to_owned(),
+            scope: deployer
+                .scope()
+                .join(format!("{} {}", deployer.id.kind, deployer.id.name).replace(['/', '\\'], "-")),
+            root: above
+                .map(|target| target.root.as_path())
+                .or(repository.root_of(deployer.scope()))
+                .unwrap_or(&repository.here)
+                .to_owned(),
             start: deployer.start().to_owned(),
         };
         let Plan { parts, common_metadata, claims, skipped, .. } = plan;
-        let unit = Unit { name, target: Some(Arc::new(target)), parts, common_metadata, claims, skipped, depth, ..Unit::default() };
+        let unit = Unit {
+            name,
+            target: Some(Arc::new(target)),
+            parts,
+            common_metadata,
+            claims,
+            skipped,
+            depth,
+            ..Unit::default()
+        };
         ((format!("{}{}", unit.name, deployer.value()["spec"]), unit.digest(&self.reader)), unit)
     }
 
@@ -88,7 +114,10 @@ impl Survey {
         let number = *self.by_key.entry(key).or_insert(self.units.len());
         if number == self.units.len() {
             // Namesakes in one file must not share a scope.
-            unit.target.iter_mut().filter_map(Arc::get_mut).for_each(|target| target.scope.as_mut_os_string().push(format!(" {number}")));
+            unit.target
+                .iter_mut()
+                .filter_map(Arc::get_mut)
+                .for_each(|target| target.scope.as_mut_os_string().push(format!(" {number}")));
             self.units.push(unit);
         }
         self.units[parent].children.push(number);

@@ -27,9 +27,12 @@ pub fn units(mut found: Vec<Found>, reader: &Reader) -> Vec<Unit> {
     let around = |path: &Path| path.ancestors().skip(1).find_map(|folder| folders.get_key_value(folder));
     found.retain(|found| {
         let is_template = |(chart, form): (&PathBuf, &Form)| {
-            *form == Form::Chart && ["templates", "crds"].iter().any(|own| found.full_path.starts_with(chart.join(own)))
+            *form == Form::Chart
+                && ["templates", "crds"].iter().any(|own| found.full_path.starts_with(chart.join(own)))
         };
-        folders.is_empty() || found.form == Form::NamedFile || !around(&found.full_path).is_some_and(is_template)
+        folders.is_empty()
+            || found.form == Form::NamedFile
+            || !around(&found.full_path).is_some_and(is_template)
     });
 
     let rendered: Vec<_> = found.par_iter().map(|found| of_folder(found, &reader.repository)).collect();
@@ -37,15 +40,24 @@ pub fn units(mut found: Vec<Found>, reader: &Reader) -> Vec<Unit> {
     let mut patches = Patches { repository: &reader.repository, by_folder: HashMap::new() };
     let is_wanted = |found: &Found| found.form == Form::NamedFile || !claimed.contains(&found.full_path);
     let wanted = found.iter().zip(rendered).filter(|(found, _)| is_wanted(found));
-    let wanted: Vec<_> = wanted.map(|(found, units)| (found, units, found.form <= Form::File && patches.has(&found.full_path))).collect();
+    let wanted: Vec<_> = wanted
+        .map(|(found, units)| (found, units, found.form <= Form::File && patches.has(&found.full_path)))
+        .collect();
     let units = wanted.into_par_iter().flat_map_iter(|(found, units, is_patch)| {
         let around = around(&found.full_path).filter(|_| found.form == Form::File);
         let output = match found.form {
             Form::Kustomization | Form::Chart => return units,
-            _ if is_patch => skipped(found, "it is a kustomize patch".to_owned(), "check the folder of its kustomization"),
+            _ if is_patch => {
+                skipped(found, "it is a kustomize patch".to_owned(), "check the folder of its kustomization")
+            }
             _ => beside(found, reader.found(found), around, &reader.repository),
         };
-        vec![Unit { path: found.full_path.clone(), name: display_name(&found.path), output: Some(output), ..Unit::default() }]
+        vec![Unit {
+            path: found.full_path.clone(),
+            name: display_name(&found.path),
+            output: Some(output),
+            ..Unit::default()
+        }]
     });
     units.collect()
 }
@@ -60,7 +72,12 @@ fn claimed_by_others<'a>(units: impl Iterator<Item = &'a Unit>) -> HashSet<PathB
 }
 
 /// What counts of a file that is in the folder of a chart or a kustomization, and is no part of it.
-fn beside(found: &Found, read: Arc<Input>, around: Option<(&PathBuf, &Form)>, repository: &Repository) -> Arc<Input> {
+fn beside(
+    found: &Found,
+    read: Arc<Input>,
+    around: Option<(&PathBuf, &Form)>,
+    repository: &Repository,
+) -> Arc<Input> {
     match around {
         // An Application is often kept beside what it deploys.
         Some(_) if read.manifests.iter().any(|object| deploy::is_deployer(object)) => read,
@@ -85,15 +102,38 @@ fn of_folder(found: &Found, repository: &Repository) -> Vec<Unit> {
     let unit = |(number, job): (usize, Job), namespace: Option<String>| {
         let root = repository.root_of(folder).unwrap_or(folder).to_owned();
         let name = format!("{} {number}", job.name);
-        let target = Target { name: name.clone(), namespace, scope: folder.join(number.to_string()), root, start: folder.clone(), ..Target::default() };
-        Unit { name, path: folder.clone(), target: Some(Arc::new(target)), parts: vec![Part::Job(Arc::new(job))], ..Unit::default() }
+        let target = Target {
+            name: name.clone(),
+            namespace,
+            scope: folder.join(number.to_string()),
+            root,
+            start: folder.clone(),
+            ..Target::default()
+        };
+        Unit {
+            name,
+            path: folder.clone(),
+            target: Some(Arc::new(target)),
+            parts: vec![Part::Job(Arc::new(job))],
+            ..Unit::default()
+        }
     };
     // It has no objects of its own, and claims its files all the same.
     let fragment = |job: Job, what: &str| {
-        let unused = Skip::new(&job.name, format!("it is a {what} that nothing in the input uses"), "check what uses it");
+        let unused = Skip::new(
+            &job.name,
+            format!("it is a {what} that nothing in the input uses"),
+            "check what uses it",
+        );
         let skipped = Vec::from_iter(job.may_give_release().then_some(unused));
         let output = Some(Arc::new(Input { skipped, ..Input::default() }));
-        vec![Unit { name: job.name, path: folder.clone(), claims: job.ledger.claims, output, ..Unit::default() }]
+        vec![Unit {
+            name: job.name,
+            path: folder.clone(),
+            claims: job.ledger.claims,
+            output,
+            ..Unit::default()
+        }]
     };
     match found.form {
         Form::NamedFile | Form::File => Vec::new(),
@@ -104,12 +144,17 @@ fn of_folder(found: &Found, repository: &Repository) -> Vec<Unit> {
             let job = kustomize::job(repository, kustomization, ledger);
             if is_component { fragment(job, "component") } else { vec![unit((0, job), None)] }
         }
-        Form::Chart if repository.file(&folder.join("Chart.yaml")).is_ok_and(|file| file.value()["type"] == "library") => {
+        Form::Chart
+            if repository
+                .file(&folder.join("Chart.yaml"))
+                .is_ok_and(|file| file.value()["type"] == "library") =>
+        {
             fragment(helm::job(repository, folder, Release::default()), "library chart")
         }
         Form::Chart => {
             let charts = &repository.options.charts;
-            let mut own: Vec<_> = charts.iter().filter(|values| values.folder.as_ref() == Some(folder)).map(Some).collect();
+            let mut own: Vec<_> =
+                charts.iter().filter(|values| values.folder.as_ref() == Some(folder)).map(Some).collect();
             own.extend(own.is_empty().then_some(None));
             let one = |(number, own): (usize, Option<&ChartValues>)| {
                 let layers = own.into_iter().chain(charts.iter().filter(|values| values.folder.is_none()));
@@ -128,7 +173,9 @@ fn release<'a>(layers: impl Iterator<Item = &'a ChartValues>, repository: &Repos
     for ChartValues { release: name, namespace, files, set, .. } in layers {
         release.name = name.clone().unwrap_or(release.name);
         release.namespace = namespace.clone().unwrap_or(release.namespace);
-        release.values.extend(files.iter().filter_map(|path| release.ledger.read_yaml(repository, path)).map(Values::in_file));
+        release.values.extend(
+            files.iter().filter_map(|path| release.ledger.read_yaml(repository, path)).map(Values::in_file),
+        );
         for (key, value) in set.iter().map(|pair| pair.split_once('=').unwrap_or((pair, ""))) {
             release.assignments.push(Assignment::typed(key, value, Site::in_file(&File::made(""), 0)));
         }
@@ -149,12 +196,19 @@ impl Patches<'_> {
 
     fn in_and_above(&mut self, folder: &Path) -> &HashSet<PathBuf> {
         if !self.by_folder.contains_key(folder) {
-            let mut patches = folder.parent().map(|above| self.in_and_above(above).clone()).unwrap_or_default();
+            let mut patches =
+                folder.parent().map(|above| self.in_and_above(above).clone()).unwrap_or_default();
             patches.retain(|patch| patch.starts_with(folder));
             if kustomize::file_in(folder).is_some() {
                 let content = Kustomization::read(self.repository, folder, &mut Ledger::default()).content;
-                let entries = ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(|key| items(&content[key]));
-                patches.extend(entries.filter_map(|entry| text(entry).or(text(&entry["path"]))).map(|name| normalise(&folder.join(name))));
+                let entries = ["patches", "patchesStrategicMerge", "patchesJson6902"]
+                    .into_iter()
+                    .flat_map(|key| items(&content[key]));
+                patches.extend(
+                    entries
+                        .filter_map(|entry| text(entry).or(text(&entry["path"])))
+                        .map(|name| normalise(&folder.join(name))),
+                );
             }
             self.by_folder.insert(folder.to_owned(), patches);
         }

@@ -62,7 +62,9 @@ impl Survey {
         loop {
             let mut wanted = in_use(&self.units);
             wanted.retain(|number| is_wanted(&self.units[*number]));
-            let rendered = self.render(wanted.iter().copied().filter(|number| self.units[*number].output.is_none()).collect());
+            let rendered = self.render(
+                wanted.iter().copied().filter(|number| self.units[*number].output.is_none()).collect(),
+            );
             if rendered.is_empty() {
                 return self.gather(wanted);
             }
@@ -79,12 +81,16 @@ impl Survey {
         }
         let mut input = Input::default();
         input.add(&self.rest);
-        numbers.iter().filter_map(|number| self.units[*number].output.as_ref()).for_each(|output| input.add(output));
+        numbers
+            .iter()
+            .filter_map(|number| self.units[*number].output.as_ref())
+            .for_each(|output| input.add(output));
         input.without_repeats()
     }
 
     fn render_where(&mut self, is_wanted: impl Fn(&Unit) -> bool + Sync) -> Vec<usize> {
-        let is_wanted = |number: &usize| self.units[*number].output.is_none() && is_wanted(&self.units[*number]);
+        let is_wanted =
+            |number: &usize| self.units[*number].output.is_none() && is_wanted(&self.units[*number]);
         self.render((0..self.units.len()).into_par_iter().filter(is_wanted).collect())
     }
 
@@ -98,7 +104,10 @@ impl Survey {
             output
         };
         let outputs: Vec<_> = numbers.par_iter().with_max_len(1).map(render).collect();
-        numbers.iter().zip(outputs).for_each(|(number, output)| self.units[*number].output = Some(Arc::new(output)));
+        numbers
+            .iter()
+            .zip(outputs)
+            .for_each(|(number, output)| self.units[*number].output = Some(Arc::new(output)));
         numbers
     }
 }

@@ -92,7 +92,9 @@ impl Unit {
                     }
                 }
             }
-            let place = |object: &mut Arc<Manifest>| *object = target.place(object, &renames, needs_edit.then_some(&edit));
+            let place = |object: &mut Arc<Manifest>| {
+                *object = target.place(object, &renames, needs_edit.then_some(&edit))
+            };
             given.manifests.iter_mut().for_each(place);
             output.add(&given);
         }
@@ -113,14 +115,19 @@ impl Unit {
         output.skipped.extend(job.ledger.gaps.iter().cloned().chain(rendered.gaps));
         let is_off = self.deployer().is_none() && !output.manifests.iter().any(|object| object.is_release());
         if let Some(kind) = is_off.then(|| helm::kind_of_release(job)).flatten() {
-            output.skipped.push(Skip::new(&job.name, format!("its {kind} is off with these values"), helm::GIVE_VALUES));
+            output.skipped.push(Skip::new(
+                &job.name,
+                format!("its {kind} is off with these values"),
+                helm::GIVE_VALUES,
+            ));
         }
         Ok(output)
     }
 
     /// A failure ends the run with an error only if the deployer would fail too, and it may hide a release.
     fn failed(&self, job: &Job, mut obstacle: Obstacle) -> Input {
-        let is_syntax = job.ledger.yaml.iter().any(|file| file.problem().is_some()) || obstacle.reason.contains("parse error at");
+        let is_syntax = job.ledger.yaml.iter().any(|file| file.problem().is_some())
+            || obstacle.reason.contains("parse error at");
         let lacks_values = self.deployer().is_none() && matches!(job.program, Program::Helm(_)) && !is_syntax;
         if obstacle.is_broken && lacks_values {
             obstacle = Obstacle::out_of_reach(obstacle.reason, helm::GIVE_VALUES);
@@ -133,14 +140,20 @@ impl Unit {
             return Input::failed(anyhow!("{}: {reason}", job.name));
         }
         let own = Skip::new(&job.name, reason, obstacle.help);
-        Input { skipped: job.ledger.gaps.iter().cloned().chain([own]).collect(), has_unrendered: true, ..Input::default() }
+        Input {
+            skipped: job.ledger.gaps.iter().cloned().chain([own]).collect(),
+            has_unrendered: true,
+            ..Input::default()
+        }
     }
 
     /// Takes off what tracing put on an object, and puts on what Flux gives them all.
     fn finish(&self, object: &mut Value) {
         let Some(metadata) = object["metadata"].as_object_mut() else { return };
         let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
-        if annotations.is_some_and(|annotations| annotations.remove(ORIGIN).is_some() && annotations.is_empty()) {
+        if annotations
+            .is_some_and(|annotations| annotations.remove(ORIGIN).is_some() && annotations.is_empty())
+        {
             metadata.remove("annotations");
         }
         for (section, added) in entries(&self.common_metadata) {

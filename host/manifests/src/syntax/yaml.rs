@@ -192,9 +192,10 @@ fn add_scalar(
     let is_key = builder.expects_key();
     match typed {
         Typed::Null if is_key => Err(SyntaxError::not_json(span.start, "a key is empty or null; quote it")),
-        Typed::Float(value) if !value.is_finite() => {
-            Err(SyntaxError::not_json(span.start, "Kubernetes has no infinite or undefined numbers; quote it"))
-        }
+        Typed::Float(value) if !value.is_finite() => Err(SyntaxError::not_json(
+            span.start,
+            "Kubernetes has no infinite or undefined numbers; quote it",
+        )),
         _ if is_key => builder.scalar(span, |json| quote(&typed.to_string(), json)),
         _ => builder.scalar(span, |json| _ = write!(json, "{typed}")),
     }

@@ -53,12 +53,18 @@ pub fn cause<'a>(job: &'a Job, manifest: &Manifest, pointer: &str, rendered: Pos
     if path.is_empty() {
         path.push("kind".to_owned());
     }
-    let field = Field { value: object.pointer(&json::pointer(&path)).unwrap_or(&Value::Null), object: &object, path: &path };
+    let field = Field {
+        value: object.pointer(&json::pointer(&path)).unwrap_or(&Value::Null),
+        object: &object,
+        path: &path,
+    };
     let lead = match &job.program {
         Program::Helm(values) => chart::cause(job, values, chart::source_of(manifest), &field),
         Program::Kustomize(build) => overlay::cause(job, build, manifest, &field),
     };
-    let Some(Lead { position, is_certain }) = lead.or_else(|| job.nearest.as_ref()?.locate("").map(Lead::likely)) else {
+    let Some(Lead { position, is_certain }) =
+        lead.or_else(|| job.nearest.as_ref()?.locate("").map(Lead::likely))
+    else {
         return rendered;
     };
     let is_certain = is_certain && position.rendered.is_none();
@@ -76,10 +82,13 @@ pub struct Template {
 impl Template {
     pub fn locate(&self, application: &Manifest, pointer: &str) -> Option<Position<'_>> {
         let in_template = format!("/spec/template{pointer}");
-        let is_filled_in = self.set.value().pointer(&in_template).is_some_and(|text| scalar_text(text).contains("{{"));
+        let is_filled_in =
+            self.set.value().pointer(&in_template).is_some_and(|text| scalar_text(text).contains("{{"));
         let made = application.value().pointer(pointer).map(scalar_text).filter(|_| is_filled_in);
         let from_parameter = made.and_then(|made| {
-            self.parameters.iter().find_map(|site| site.locate(&site.find(|_, value| scalar_text(value) == made).pop()?))
+            self.parameters
+                .iter()
+                .find_map(|site| site.locate(&site.find(|_, value| scalar_text(value) == made).pop()?))
         });
         from_parameter.or_else(|| self.set.locate(&in_template))
     }
@@ -87,5 +96,6 @@ impl Template {
 
 /// Whether `written` could be what gave `rendered`. A template may quote or unquote a scalar.
 fn is_same(written: &Value, rendered: &Value) -> bool {
-    written == rendered || is_scalar(written) && is_scalar(rendered) && scalar_text(written) == scalar_text(rendered)
+    written == rendered
+        || is_scalar(written) && is_scalar(rendered) && scalar_text(written) == scalar_text(rendered)
 }

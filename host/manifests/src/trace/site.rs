@@ -91,7 +91,9 @@ impl Site {
     /// Whether it is in a Secret.
     pub fn is_secret(&self) -> bool {
         match &self.holder {
-            Holder::File(file, document) => file.documents().get(*document).is_some_and(|value| value["kind"] == "Secret"),
+            Holder::File(file, document) => {
+                file.documents().get(*document).is_some_and(|value| value["kind"] == "Secret")
+            }
             Holder::Object(manifest) => manifest.id.kind == "Secret",
             Holder::Text(site, ..) | Holder::Whole(site) => site.is_secret(),
         }
@@ -102,12 +104,18 @@ impl Site {
         let pointer = format!("{}{pointer}", self.pointer);
         match &self.holder {
             Holder::File(file, _) if file.name.is_empty() => None,
-            Holder::File(file, document) => Some(in_file(file, *document, &pointer).unwrap_or_else(|| file.source().position(0..0))),
+            Holder::File(file, document) => {
+                Some(in_file(file, *document, &pointer).unwrap_or_else(|| file.source().position(0..0)))
+            }
             Holder::Object(manifest) => manifest.locate(&pointer),
             Holder::Whole(site) => site.locate(""),
             Holder::Text(site, text, document) => {
                 let outer = site.locate("")?;
-                Some(in_file(text, *document, &pointer).and_then(|inner| within(&outer, &inner)).unwrap_or(outer))
+                Some(
+                    in_file(text, *document, &pointer)
+                        .and_then(|inner| within(&outer, &inner))
+                        .unwrap_or(outer),
+                )
             }
         }
     }

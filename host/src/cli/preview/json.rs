@@ -36,8 +36,18 @@ struct JsonField<'a> {
 }
 
 pub fn report<'a>(preview: &'a Preview, namespace: Option<&'a str>) -> impl Serialize {
-    let cause = |Cause { object, path, effect, description }: &'a Cause| JsonField { object: object.into(), path, effect: Some(effect), description };
-    let safeguard = |Safeguard { object, path, description }: &'a Safeguard| JsonField { object: object.into(), path, effect: None, description };
+    let cause = |Cause { object, path, effect, description }: &'a Cause| JsonField {
+        object: object.into(),
+        path,
+        effect: Some(effect),
+        description,
+    };
+    let safeguard = |Safeguard { object, path, description }: &'a Safeguard| JsonField {
+        object: object.into(),
+        path,
+        effect: None,
+        description,
+    };
     let touched = |Touched { release, consequence, .. }: &'a Touched| JsonTouched {
         release: JsonRelease::new(release, namespace),
         effect: &consequence.effect,

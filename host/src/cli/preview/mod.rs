@@ -85,7 +85,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let preview = with_bar(&config, |options| match (&args.base, &mut live) {
         (Some(base), _) => Preview::of_change(&policy, &checker, Change::since(base, &args.paths, options)?),
         (None, Some(live)) => Preview::of_apply(&policy, &checker, read_with(&args.paths, options), live),
-        (None, None) => bail!("there is nothing to compare with: give `--base GIT-REF`, `--live PATH` or `--cluster`"),
+        (None, None) => {
+            bail!("there is nothing to compare with: give `--base GIT-REF`, `--live PATH` or `--cluster`")
+        }
     })?;
     let (report, namespace) = (&preview.report, config.namespace.as_deref());
     output::live_notes(live.as_ref());

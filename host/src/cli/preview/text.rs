@@ -23,13 +23,27 @@ fn release(Touched { release, consequence, .. }: &Touched) -> String {
     };
     let (effect, bold) = (colour.on_default().bold(), Style::new().bold());
     let mut lines = vec![
-        format!("{bold}{}{bold:#}: {effect}{}{effect:#}", plain(&with_deployer(release)), label(&consequence.effect)),
+        format!(
+            "{bold}{}{bold:#}: {effect}{}{effect:#}",
+            plain(&with_deployer(release)),
+            label(&consequence.effect)
+        ),
         format!("  {}", plain(&consequence.reason)),
     ];
     let others = consequence.causes.iter().filter(|cause| !consequence.reason.contains(&cause.description));
     lines.extend(others.map(|cause| format!("  - {}", plain(&cause.description))));
-    lines.extend(consequence.lost_safeguards.iter().map(|lost| format!("  safeguard lost: {}", plain(&lost.description))));
+    lines.extend(
+        consequence
+            .lost_safeguards
+            .iter()
+            .map(|lost| format!("  safeguard lost: {}", plain(&lost.description))),
+    );
     // The table's first line is the release's name again.
-    lines.extend(consequence.plan.iter().flat_map(|plan| table::text(plan).lines().skip(1).map(str::to_owned).collect::<Vec<_>>()));
+    lines.extend(
+        consequence
+            .plan
+            .iter()
+            .flat_map(|plan| table::text(plan).lines().skip(1).map(str::to_owned).collect::<Vec<_>>()),
+    );
     lines.join("\n") + "\n\n"
 }

@@ -33,12 +33,20 @@ pub fn verdict(Preview { touched, report, fixed }: &Preview) -> String {
     let effects: Vec<_> = EFFECTS.into_iter().filter_map(of_effect).collect();
     let lost = touched.iter().map(|touched| touched.consequence.lost_safeguards.len()).sum();
     let skipped = report.skipped.iter().filter(|skip| !skip.is_excluded()).count();
-    let untouched = if skipped + report.errors.len() == 0 { "No release is touched" } else { "No release that was judged is touched" };
+    let untouched = if skipped + report.errors.len() == 0 {
+        "No release is touched"
+    } else {
+        "No release that was judged is touched"
+    };
     let sentences = [
-        (!report.errors.is_empty()).then(|| format!("Incomplete: {}", counted(report.errors.len(), "failure"))),
+        (!report.errors.is_empty())
+            .then(|| format!("Incomplete: {}", counted(report.errors.len(), "failure"))),
         Some(if effects.is_empty() { untouched.to_owned() } else { effects.join(", ") }),
         (lost > 0).then(|| format!("{} lost", counted(lost, "safeguard"))),
-        Some(severities(&report.diagnostics).map_or_else(|| "No new findings".to_owned(), |counts| format!("New: {counts}"))),
+        Some(
+            severities(&report.diagnostics)
+                .map_or_else(|| "No new findings".to_owned(), |counts| format!("New: {counts}")),
+        ),
         (*fixed > 0).then(|| format!("{} fixed", counted(*fixed, "finding"))),
         (skipped > 0).then(|| format!("Skipped {skipped}")),
     ];

@@ -34,7 +34,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
             if readings.is_empty() {
                 continue;
             }
-            let transition = Transition::of(old, new, cx.settings.field_manager);
+            let transition = Transition::of(old, new, cx.sender_of(new));
             let mut keys = transition.changed_keys();
             // `running/dependency-removed` reports a key without which a pod cannot start.
             keys.retain(|changed| {

@@ -45,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (old, new) in rewritten(cx, &configuration::KINDS) {
             let readings = pods.readings_of(old);
             if !readings.is_empty() {
-                let transition = Transition::of(old, new, cx.settings.field_manager);
+                let transition = Transition::of(old, new, cx.sender_of(new));
                 let changed = transition.changed_keys();
                 let is_gone =
                     |key: &str| changed.iter().any(|changed| changed.is_removed && changed.key == key);

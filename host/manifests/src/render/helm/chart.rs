@@ -63,11 +63,14 @@ impl Stager<'_> {
         let reads_files = |path: &PathBuf| repository.file(path).is_ok_and(|file| file.contains(".Files"));
         if paths.iter().any(reads_files) || self.stage.files().any(|(_, file)| file.contains(".Files")) {
             paths = repository.contents(folder, None);
-            paths.retain(|path| !["charts", "values.yaml", "Chart.lock"].iter().any(|own| path.starts_with(folder.join(own))));
+            paths.retain(|path| {
+                !["charts", "values.yaml", "Chart.lock"].iter().any(|own| path.starts_with(folder.join(own)))
+            });
         }
         paths.extend([".helmignore", "values.schema.json"].map(|name| folder.join(name)));
         for path in paths {
-            let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE_BYTES);
+            let is_small =
+                path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE_BYTES);
             if let Some(file) = is_small.then(|| repository.file(&path).ok()).flatten()
                 && let Ok(within) = path.strip_prefix(folder)
                 && !(within == "values.schema.json" && (self.skips_schema || refers_elsewhere(file.value())))
@@ -96,7 +99,13 @@ impl Stager<'_> {
     }
 
     /// Stages the dependencies that `list` names, and returns it without those that cannot be had.
-    fn with_dependencies(&mut self, list: Arc<File>, folder: &Path, staged: &Path, vendored: &[String]) -> Arc<File> {
+    fn with_dependencies(
+        &mut self,
+        list: Arc<File>,
+        folder: &Path,
+        staged: &Path,
+        vendored: &[String],
+    ) -> Arc<File> {
         let mut kept = Vec::new();
         for dependency in items(&list.value()["dependencies"]) {
             let name = scalar_text(&dependency["name"]);
@@ -105,10 +114,11 @@ impl Stager<'_> {
                 continue;
             }
             let place = staged.join("charts").join(name.replace(['/', '\\', '.'], "-"));
-            let found = self.find(dependency, folder).map(|chart| match self.stage.get(&place.join("Chart.yaml")) {
-                Some(metadata) => Some(metadata.clone()),
-                None => self.add(&chart, &place, true),
-            });
+            let found =
+                self.find(dependency, folder).map(|chart| match self.stage.get(&place.join("Chart.yaml")) {
+                    Some(metadata) => Some(metadata.clone()),
+                    None => self.add(&chart, &place, true),
+                });
             match found {
                 Ok(metadata) => kept.extend(metadata.map(|metadata| {
                     // Helm ignores the alias and the condition of a dependency at another version.
@@ -132,7 +142,8 @@ impl Stager<'_> {
 
     fn find(&self, dependency: &Value, folder: &Path) -> Result<PathBuf, Obstacle> {
         let [name, version] = ["name", "version"].map(|key| scalar_text(&dependency[key]));
-        let address = text(&dependency["repository"]).ok_or_else(|| Obstacle::broken(format!("`{name}` is not in `charts/`")))?;
+        let address = text(&dependency["repository"])
+            .ok_or_else(|| Obstacle::broken(format!("`{name}` is not in `charts/`")))?;
         let Some(path) = address.strip_prefix("file://") else {
             return chart_elsewhere(self.repository, address, &name, &version);
         };
@@ -144,14 +155,17 @@ impl Stager<'_> {
 /// Such as `redis-1.2.3.tgz`, and not `redis-ha-1.2.3.tgz`.
 fn is_archive_of(file: &str, chart: &str) -> bool {
     let version = file.strip_prefix(chart).map(|rest| rest.trim_start_matches(['-', 'v']));
-    version.is_some_and(|rest| rest == ".tgz" || rest.starts_with(|c: char| c.is_ascii_digit()) && rest.ends_with(".tgz"))
+    version.is_some_and(|rest| {
+        rest == ".tgz" || rest.starts_with(|c: char| c.is_ascii_digit()) && rest.ends_with(".tgz")
+    })
 }
 
 /// Helm would download such a `$ref`, or read it from anywhere on the disk.
 fn refers_elsewhere(schema: &Value) -> bool {
     let mut found = false;
     crate::json::walk(schema, &mut Vec::new(), &mut |path, value| {
-        found |= path.last().is_some_and(|key| key == "$ref") && value.as_str().is_some_and(|to| !to.starts_with('#'));
+        found |= path.last().is_some_and(|key| key == "$ref")
+            && value.as_str().is_some_and(|to| !to.starts_with('#'));
     });
     found
 }

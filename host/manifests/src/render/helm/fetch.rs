@@ -12,21 +12,34 @@ use crate::repository::{Repository, Url};
 use crate::skip::{MAP, MAP_OR_FETCH, Obstacle};
 
 /// The folder that `[sources]` gives for a chart, or else the one that `--fetch` downloads it to.
-pub fn chart_elsewhere(repository: &Repository, address: &str, chart: &str, version: &str) -> Result<PathBuf, Obstacle> {
+pub fn chart_elsewhere(
+    repository: &Repository,
+    address: &str,
+    chart: &str,
+    version: &str,
+) -> Result<PathBuf, Obstacle> {
     let url = Url::new(&format!("{}/{chart}", Url::new(address)));
     let is_chart = |folder: &PathBuf| folder.join("Chart.yaml").is_file();
-    let mapped: Vec<_> = [&url, &Url::new(address)].into_iter().filter_map(|url| repository.mapped(url)).collect();
+    let mapped: Vec<_> =
+        [&url, &Url::new(address)].into_iter().filter_map(|url| repository.mapped(url)).collect();
     if let Some(folder) = mapped.iter().find(|folder| is_chart(folder)).or(mapped.first()) {
-        return repository.file(&folder.join("Chart.yaml")).map(|_| folder.clone()).map_err(|why| Obstacle::out_of_reach(why, MAP));
+        return repository
+            .file(&folder.join("Chart.yaml"))
+            .map(|_| folder.clone())
+            .map_err(|why| Obstacle::out_of_reach(why, MAP));
     }
     let pulled = repository.download(&format!("{address} {chart} {version}"), |folder| {
         pull(address, chart, version, folder).map_err(|failure| match failure {
             Failure::NotInstalled => "helm is not on PATH".to_owned(),
-            Failure::Stopped(why) | Failure::Said(why) => on_one_line(&why.replace(address, &Url::new(address).to_string())),
+            Failure::Stopped(why) | Failure::Said(why) => {
+                on_one_line(&why.replace(address, &Url::new(address).to_string()))
+            }
         })
     });
     match pulled {
-        None => Err(Obstacle::out_of_reach(format!("the chart {url} is not in this repository"), MAP_OR_FETCH)),
+        None => {
+            Err(Obstacle::out_of_reach(format!("the chart {url} is not in this repository"), MAP_OR_FETCH))
+        }
         Some(Err(why)) => Err(Obstacle::out_of_reach(format!("cannot fetch the chart {url}: {why}"), MAP)),
         Some(Ok(folder)) => {
             let unpacked = repository.contents(&folder, Some(1)).into_iter().find(is_chart);
@@ -65,6 +78,8 @@ fn known_as(address: &str) -> Option<String> {
     let listed = output_of(Command::new("helm").args(["repo", "list", "--output=json"])).ok()?;
     let listed: Value = serde_json::from_str(&listed).ok()?;
     let alias = address.strip_prefix('@').or(address.strip_prefix("alias:"));
-    let is_it = |entry: &&Value| alias == entry["name"].as_str() || scalar_text(&entry["url"]).trim_end_matches('/') == address;
+    let is_it = |entry: &&Value| {
+        alias == entry["name"].as_str() || scalar_text(&entry["url"]).trim_end_matches('/') == address
+    };
     items(&listed).iter().find(is_it).map(|entry| scalar_text(&entry["name"]))
 }

@@ -18,7 +18,8 @@ use crate::trace::Site;
 /// Where the chart is staged.
 pub const CHART: &str = "chart";
 
-pub const GIVE_VALUES: &str = "give values with `--values` or `--set`, or under `[[chart]]` in rollguard.toml";
+pub const GIVE_VALUES: &str =
+    "give values with `--values` or `--set`, or under `[[chart]]` in rollguard.toml";
 
 /// A cluster that releases run in has these, and charts ask before they use them.
 const APIS: [&str; 6] = [
@@ -50,8 +51,13 @@ pub struct Release {
 pub fn job(repository: &Repository, folder: &Path, release: Release) -> Job {
     let Release { mut ledger, mut assignments, .. } = release;
     let (mut stage, mut layers) = (Stage::default(), Vec::new());
-    let mut stager =
-        chart::Stager { repository, stage: &mut stage, ledger: &mut ledger, layers: &mut layers, skips_schema: release.skips_schema };
+    let mut stager = chart::Stager {
+        repository,
+        stage: &mut stage,
+        ledger: &mut ledger,
+        layers: &mut layers,
+        skips_schema: release.skips_schema,
+    };
     let metadata = stager.add(folder, Path::new(CHART), release.defaults.is_empty());
 
     // No value can become a flag: each is one argument with its flag, and the name follows `--`.
@@ -92,7 +98,8 @@ pub fn has_templates(stage: &Stage) -> bool {
 /// The kind of release that a template of the chart can give.
 pub fn kind_of_release(job: &Job) -> Option<&'static str> {
     let templates = job.stage.files().filter(|(path, _)| is_template(path));
-    let lines = templates.flat_map(|(_, file)| file.source().text.lines()).filter(|line| line.starts_with("kind:"));
+    let lines =
+        templates.flat_map(|(_, file)| file.source().text.lines()).filter(|line| line.starts_with("kind:"));
     let mut words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
     words.find_map(|word| ["Rollout", "Canary"].into_iter().find(|kind| *kind == word))
 }

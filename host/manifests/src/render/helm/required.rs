@@ -8,11 +8,16 @@ use crate::skip::Obstacle;
 /// The job's stage with a stand-in for each missing value, if that is what failed and it could hide a release.
 pub fn without_required(job: &Job, obstacle: &Obstacle) -> Option<Stage> {
     let is_worth_it = job.may_give_release() || job.may_give_deployer();
-    if !matches!(job.program, Program::Helm(_)) || !obstacle.reason.contains("execution error at") || !is_worth_it {
+    if !matches!(job.program, Program::Helm(_))
+        || !obstacle.reason.contains("execution error at")
+        || !is_worth_it
+    {
         return None;
     }
     let mut stage = job.stage.clone();
-    for (path, file) in job.stage.files().filter(|(path, file)| is_template(path) && file.contains("required")) {
+    for (path, file) in
+        job.stage.files().filter(|(path, file)| is_template(path) && file.contains("required"))
+    {
         stage.add(path, File::made(with_defaults(&file.source().text)));
     }
     Some(stage)
@@ -25,7 +30,11 @@ fn with_defaults(template: &str) -> String {
         let before = template[..at].trim_end();
         let is_call = ["{{", "{{-", "(", "|", "=", " if", " with"].iter().any(|end| before.ends_with(end));
         let rest = template[at + word.len()..].trim_start();
-        if at >= done && is_call && before.rfind("{{") > before.rfind("}}") && let Some(length) = argument_length(rest) {
+        if at >= done
+            && is_call
+            && before.rfind("{{") > before.rfind("}}")
+            && let Some(length) = argument_length(rest)
+        {
             edited += &format!("{}default \"{UNKNOWN}\"", &template[done..at]);
             done = template.len() - rest.len() + length;
         }
@@ -44,7 +53,9 @@ fn argument_length(text: &str) -> Option<usize> {
             (None, '"' | '`') => quote = Some(character),
             (None, '(') => depth += 1,
             (None, ')') if depth > 0 => depth -= 1,
-            (None, _) if depth == 0 && (character.is_whitespace() || ")}|".contains(character)) => return Some(at),
+            (None, _) if depth == 0 && (character.is_whitespace() || ")}|".contains(character)) => {
+                return Some(at);
+            }
             (None, _) => {}
         }
     }

@@ -15,7 +15,9 @@ impl Stager<'_> {
         for entry in kustomization.sites("helmCharts") {
             match self.chart_job(&entry, kustomization) {
                 Ok(job) => jobs.push(job),
-                Err(Obstacle { reason, help, .. }) => self.leave_out(format!("one of `helmCharts` is left out: {reason}"), help),
+                Err(Obstacle { reason, help, .. }) => {
+                    self.leave_out(format!("one of `helmCharts` is left out: {reason}"), help)
+                }
             }
         }
         if let Some(fields) = kustomization.content.as_object_mut() {
@@ -35,19 +37,25 @@ impl Stager<'_> {
         let (repository, entry, content) = (self.repository, site.value(), &kustomization.content);
         let [name, version] = ["name", "version"].map(|key| scalar_text(&entry[key]));
         let home = self.folder().join(text(&content["helmGlobals"]["chartHome"]).unwrap_or("charts"));
-        let places = [home.join(format!("{name}-{version}")).join(&name), home.join(&name)].map(|path| normalise(&path));
+        let places = [home.join(format!("{name}-{version}")).join(&name), home.join(&name)]
+            .map(|path| normalise(&path));
         let folder = match (places.iter().find(|place| repository.is_folder(place)), text(&entry["repo"])) {
             (None, Some(address)) => helm::chart_elsewhere(repository, address, &name, &version)?,
             (found, _) => found.unwrap_or(&places[1]).clone(),
         };
         let mut release = Release {
             name: text(&entry["releaseName"]).unwrap_or("release-name").to_owned(),
-            namespace: text(&entry["namespace"]).or(text(&content["namespace"])).unwrap_or("default").to_owned(),
+            namespace: text(&entry["namespace"])
+                .or(text(&content["namespace"]))
+                .unwrap_or("default")
+                .to_owned(),
             api_versions: texts(&entry["apiVersions"]).map(str::to_owned).collect(),
             kube_version: text(&entry["kubeVersion"]).map(str::to_owned),
             ..Release::default()
         };
-        let mut read = |name: &str| release.ledger.read_yaml(repository, &normalise(&self.folder().join(name))).map(Values::in_file);
+        let mut read = |name: &str| {
+            release.ledger.read_yaml(repository, &normalise(&self.folder().join(name))).map(Values::in_file)
+        };
         let file = text(&entry["valuesFile"]).and_then(&mut read);
         let more: Vec<_> = texts(&entry["additionalValuesFiles"]).filter_map(read).collect();
         let inline = entry["valuesInline"].is_object().then(|| Values::at(site.at("/valuesInline")));

@@ -15,8 +15,13 @@ impl Stager<'_> {
     /// `staged` is the kustomization's own file.
     pub fn add_generators(&mut self, kustomization: &mut Kustomization, staged: &Path) {
         for (field, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
-            let made = |site: &Site| site.meaning(json!({"kind": kind, "metadata": {"name": site.value()["name"]}}));
-            self.build.objects.entry(staged.to_owned()).or_default().extend(kustomization.sites(field).iter().map(made));
+            let made =
+                |site: &Site| site.meaning(json!({"kind": kind, "metadata": {"name": site.value()["name"]}}));
+            self.build
+                .objects
+                .entry(staged.to_owned())
+                .or_default()
+                .extend(kustomization.sites(field).iter().map(made));
             self.edit_list(kustomization, field, |this, mut generator| {
                 this.add_generator(&mut generator, kind == "Secret");
                 Some(generator)
@@ -41,12 +46,22 @@ impl Stager<'_> {
                 let mut staged = Value::from(path);
                 match self.resolve(path) {
                     // Such a file is often kept out of Git, and written by the pipeline.
-                    Named::Local(path) if self.repository.holds(&path) && !path.exists() && (is_secret || field != "files") => {
+                    Named::Local(path)
+                        if self.repository.holds(&path)
+                            && !path.exists()
+                            && (is_secret || field != "files") =>
+                    {
                         staged = self.place(&path, File::made(format!("UNKNOWN={UNKNOWN}"))).into();
-                        let reason = format!("a generator's file {} does not exist, so its keys are unknown", self.repository.name(&path));
+                        let reason = format!(
+                            "a generator's file {} does not exist, so its keys are unknown",
+                            self.repository.name(&path)
+                        );
                         self.leave_out(reason, "write the file before the check");
                     }
-                    _ => lines.extend(self.add_file(&mut staged).map(|file| String::from_utf8_lossy(&file.bytes).into_owned())),
+                    _ => lines.extend(
+                        self.add_file(&mut staged)
+                            .map(|file| String::from_utf8_lossy(&file.bytes).into_owned()),
+                    ),
                 }
                 *name = format!("{key}{}", scalar_text(&staged)).into();
             }

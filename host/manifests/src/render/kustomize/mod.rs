@@ -96,7 +96,13 @@ pub struct Kustomization {
 
 impl Kustomization {
     pub fn empty(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), content: json!({}), written: None, more_patches: Vec::new(), charts: Vec::new() }
+        Self {
+            folder: folder.to_owned(),
+            content: json!({}),
+            written: None,
+            more_patches: Vec::new(),
+            charts: Vec::new(),
+        }
     }
 
     /// One that cannot be read is empty, and `ledger` has why.
@@ -111,7 +117,8 @@ impl Kustomization {
             ledger.stop(Obstacle::broken(problem));
         }
         for (key, value) in json::entries(file.value()) {
-            let known = FIELDS.into_iter().find(|field| field.to_uppercase() == key.to_lowercase().to_uppercase());
+            let known =
+                FIELDS.into_iter().find(|field| field.to_uppercase() == key.to_lowercase().to_uppercase());
             read.content[known.unwrap_or(key)] = value.clone();
         }
         Self { written: Some(Site::in_file(&file, 0).with_value(read.content.clone())), ..read }

@@ -16,7 +16,10 @@ impl Stager<'_> {
                 if let Some(foreign) = configs.iter().find(|config| config["apiVersion"] != "builtin") {
                     // A validator changes nothing, and neither does rollguard's own function.
                     if field != "validators" && !foreign.to_string().contains("rollguard") {
-                        this.leave_out(format!("the plugin {} is not run", scalar_text(&foreign["kind"])), PIPE);
+                        this.leave_out(
+                            format!("the plugin {} is not run", scalar_text(&foreign["kind"])),
+                            PIPE,
+                        );
                     }
                     return None;
                 }
@@ -41,7 +44,9 @@ impl Stager<'_> {
         let is_secret = config["kind"] == "SecretGenerator";
         self.add_generator(&mut config, is_secret);
         let mut names = vec![config["path"].clone(), config["targetFilePath"].clone()];
-        names.extend(crate::json::texts(&config["paths"]).filter(|name| !name.contains('\n')).map(Value::from));
+        names.extend(
+            crate::json::texts(&config["paths"]).filter(|name| !name.contains('\n')).map(Value::from),
+        );
         names.extend(crate::json::items(&config["replacements"]).iter().map(|entry| entry["path"].clone()));
         for mut name in names {
             self.add_file(&mut name);

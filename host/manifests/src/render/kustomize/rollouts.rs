@@ -23,11 +23,22 @@ const POD_SPECS: [(&str, &str); 3] = [
 const NAMES_IN_PODS: [(&str, &[&str]); 5] = [
     (
         "ConfigMap",
-        &["volumes/configMap/name", "volumes/projected/sources/configMap/name", "*/env/valueFrom/configMapKeyRef/name", "*/envFrom/configMapRef/name"],
+        &[
+            "volumes/configMap/name",
+            "volumes/projected/sources/configMap/name",
+            "*/env/valueFrom/configMapKeyRef/name",
+            "*/envFrom/configMapRef/name",
+        ],
     ),
     (
         "Secret",
-        &["volumes/secret/secretName", "volumes/projected/sources/secret/name", "*/env/valueFrom/secretKeyRef/name", "*/envFrom/secretRef/name", "imagePullSecrets/name"],
+        &[
+            "volumes/secret/secretName",
+            "volumes/projected/sources/secret/name",
+            "*/env/valueFrom/secretKeyRef/name",
+            "*/envFrom/secretRef/name",
+            "imagePullSecrets/name",
+        ],
     ),
     ("ServiceAccount", &["serviceAccountName"]),
     ("PersistentVolumeClaim", &["volumes/persistentVolumeClaim/claimName"]),
@@ -38,7 +49,13 @@ const NAMES_IN_PODS: [(&str, &[&str]); 5] = [
 const NAMES_IN_ROLLOUTS: [(&str, &[&str]); 7] = [
     (
         "Service",
-        &["spec/strategy/blueGreen/activeService", "spec/strategy/blueGreen/previewService", "~/canaryService", "~/stableService", "~/trafficRouting/alb/rootService"],
+        &[
+            "spec/strategy/blueGreen/activeService",
+            "spec/strategy/blueGreen/previewService",
+            "~/canaryService",
+            "~/stableService",
+            "~/trafficRouting/alb/rootService",
+        ],
     ),
     ("VirtualService", &["~/trafficRouting/istio/virtualService/name"]),
     ("DestinationRule", &["~/trafficRouting/istio/destinationRule/name"]),
@@ -92,7 +109,8 @@ pub fn stand_in(url: &Url) -> Option<Arc<File>> {
 }
 
 fn in_pod(pod: &str, path: &str) -> Vec<String> {
-    let mut paths = ["containers", "initContainers"].map(|list| format!("{pod}/{}", path.replace('*', list))).to_vec();
+    let mut paths =
+        ["containers", "initContainers"].map(|list| format!("{pod}/{}", path.replace('*', list))).to_vec();
     paths.dedup();
     paths
 }
@@ -117,8 +135,14 @@ fn configuration(has_template_labels: bool) -> Value {
     let created = |path: &str| json!({"kind": "Rollout", "path": path, "create": true});
     let mut labels = vec![created("spec/selector/matchLabels"), created("spec/template/metadata/labels")];
     for affinity in ["podAffinity", "podAntiAffinity"] {
-        for term in ["preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm", "requiredDuringSchedulingIgnoredDuringExecution"] {
-            labels.push(field("Rollout", &format!("{POD}/affinity/{affinity}/{term}/labelSelector/matchLabels")));
+        for term in [
+            "preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm",
+            "requiredDuringSchedulingIgnoredDuringExecution",
+        ] {
+            labels.push(field(
+                "Rollout",
+                &format!("{POD}/affinity/{affinity}/{term}/labelSelector/matchLabels"),
+            ));
         }
     }
     let mut configuration = json!({
@@ -135,7 +159,8 @@ fn configuration(has_template_labels: bool) -> Value {
 
 fn schema() -> Value {
     let pod_lists = |pod: &str| {
-        let lists = POD_LISTS.iter().flat_map(|(path, key)| in_pod(pod, path).into_iter().map(|path| (path, *key)));
+        let lists =
+            POD_LISTS.iter().flat_map(|(path, key)| in_pod(pod, path).into_iter().map(|path| (path, *key)));
         lists.collect::<Vec<_>>()
     };
     let mut rollout = pod_lists(POD);
@@ -144,17 +169,20 @@ fn schema() -> Value {
         rollout.extend(lists.map(|(list, key)| (format!("spec/strategy/{analysis}/{list}"), key)));
     }
     let analysis = || vec![("spec/metrics".to_owned(), "name"), ("spec/args".to_owned(), "name")];
-    let argo = [("Rollout", rollout), ("AnalysisTemplate", analysis()), ("ClusterAnalysisTemplate", analysis())];
+    let argo =
+        [("Rollout", rollout), ("AnalysisTemplate", analysis()), ("ClusterAnalysisTemplate", analysis())];
     let kinds = argo.into_iter().map(|(kind, lists)| (("argoproj.io", "v1alpha1", kind), lists));
     let kinds = kinds.chain(WORKLOADS.map(|(group, kind, pod)| ((group, "v1", kind), pod_lists(pod))));
     let kinds = kinds.chain([(("", "v1", "Service"), vec![("spec/ports".to_owned(), "port")])]);
-    let definitions: Map<_, _> = kinds.map(|(kind, lists)| (kind.2.to_owned(), definition(kind, &lists))).collect();
+    let definitions: Map<_, _> =
+        kinds.map(|(kind, lists)| (kind.2.to_owned(), definition(kind, &lists))).collect();
     json!({"definitions": definitions})
 }
 
 /// `lists` has each list before those inside it.
 fn definition((group, version, kind): (&str, &str, &str), lists: &[(String, &str)]) -> Value {
-    let mut root = json!({"x-kubernetes-group-version-kind": [{"group": group, "version": version, "kind": kind}]});
+    let mut root =
+        json!({"x-kubernetes-group-version-kind": [{"group": group, "version": version, "kind": kind}]});
     for (path, key) in lists {
         let list = path.split('/').fold(&mut root, |schema, part| {
             let map = if schema["type"] == "array" { &mut schema["items"] } else { schema };

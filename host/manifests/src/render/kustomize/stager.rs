@@ -48,7 +48,9 @@ impl<'a> Stager<'a> {
         self.ledger.claims.extend(kustomization.written.as_ref().map(|_| folder.clone()));
         let mut reach = Reach::from([staged.clone()]);
         for field in ["resources", "bases", "components"] {
-            self.edit_list(&mut kustomization, field, |this, entry| this.add_resource(entry, field, &mut reach));
+            self.edit_list(&mut kustomization, field, |this, entry| {
+                this.add_resource(entry, field, &mut reach)
+            });
         }
         self.add_charts(&mut kustomization, &mut reach);
         self.add_generators(&mut kustomization, &staged);
@@ -200,7 +202,8 @@ impl<'a> Stager<'a> {
             for site in written {
                 let mut entry = site.value().clone();
                 let inline = if entry.is_string() { site.clone() } else { site.at("/patch") };
-                let is_inline = text(inline.value()).is_some_and(|patch| !entry.is_string() || patch.contains(['\n', '{']));
+                let is_inline = text(inline.value())
+                    .is_some_and(|patch| !entry.is_string() || patch.contains(['\n', '{']));
                 let name = if entry.is_string() { Some(&mut entry) } else { entry.get_mut("path") };
                 let file = name.filter(|_| !is_inline).and_then(|name| self.add_file(name));
                 let sites = file.as_ref().map_or_else(|| inline.parsed(), Site::all_in);

@@ -32,13 +32,18 @@ pub fn as_built(objects: &Manifests) -> Manifests {
         return objects.clone();
     }
     let is_lost = |rename: &&Rename| {
-        !objects.iter().zip(&own).any(|(other, own)| own.is_none() && other.id.kind == rename.kind && other.id.name == rename.from)
+        !objects
+            .iter()
+            .zip(&own)
+            .any(|(other, own)| own.is_none() && other.id.kind == rename.kind && other.id.name == rename.from)
     };
     let target = Arc::new(Target::default());
     let Some(fields) = references() else {
         // Which references will follow is unknown, so under the old names all of them hold.
         let revert = |(object, own): (_, &Option<Rename>)| {
-            let edit = |object: &mut Value| own.iter().for_each(|own| object["metadata"]["name"] = own.from.as_str().into());
+            let edit = |object: &mut Value| {
+                own.iter().for_each(|own| object["metadata"]["name"] = own.from.as_str().into())
+            };
             target.place(object, &Arc::default(), Some(&edit))
         };
         return objects.iter().zip(&own).map(revert).collect();
@@ -47,8 +52,14 @@ pub fn as_built(objects: &Manifests) -> Manifests {
     let finish = |(object, own): (&Arc<Manifest>, &Option<Rename>)| {
         let edit = |value: &mut Value| {
             own.iter().for_each(|own| value["metadata"]["name"] = own.to.as_str().into());
-            for [kind, _, path] in fields.iter().filter(|[_, holder, _]| holder.is_empty() || *holder == object.id.kind) {
-                follow(value, path, &renames.iter().filter(|rename| rename.kind == *kind).collect::<Vec<_>>());
+            for [kind, _, path] in
+                fields.iter().filter(|[_, holder, _]| holder.is_empty() || *holder == object.id.kind)
+            {
+                follow(
+                    value,
+                    path,
+                    &renames.iter().filter(|rename| rename.kind == *kind).collect::<Vec<_>>(),
+                );
             }
         };
         target.place(object, &renames, Some(&edit))
@@ -59,7 +70,8 @@ pub fn as_built(objects: &Manifests) -> Manifests {
 fn rename(object: &Manifest) -> Option<Rename> {
     let value = Some(object).filter(|object| object.json.contains("internal.config.kubernetes.io/"))?.value();
     let annotation = |name| value.pointer(&format!("{ANNOTATIONS}{name}")).and_then(Value::as_str);
-    let from = annotation("previousNames").and_then(|names| names.split(',').next()).unwrap_or(&object.id.name);
+    let from =
+        annotation("previousNames").and_then(|names| names.split(',').next()).unwrap_or(&object.id.name);
     let hash = if annotation("needsHashSuffix") == Some("enabled") { "-hash" } else { "" };
     let to = format!("{}{hash}", object.id.name);
     (from != to).then(|| Rename { kind: object.id.kind.clone(), from: from.to_owned(), to })
@@ -71,7 +83,8 @@ fn references() -> Option<Vec<[String; 3]>> {
     let repository = Repository::around(&[PathBuf::from(".")], Options::default()).ok()?;
     file_in(&repository.here)?;
     let mut ledger = Ledger::default();
-    let job = super::job(&repository, Kustomization::read(&repository, &repository.here, &mut ledger), ledger);
+    let job =
+        super::job(&repository, Kustomization::read(&repository, &repository.here, &mut ledger), ledger);
     let (Program::Kustomize(build), None) = (&job.program, &job.ledger.obstacle) else { return None };
     let mut fields = BUILT_IN.map(|field| field.map(str::to_owned)).to_vec();
     for referred in build.configurations.iter().flat_map(|file| items(&file.value()["nameReference"])) {

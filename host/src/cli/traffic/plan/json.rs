@@ -3,6 +3,7 @@
 use rollguard::traffic::{Release, Side, Stage};
 use serde::Serialize;
 
+use super::Planned;
 use rollguard_engine::report::JsonObject;
 
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ pub struct JsonPlan<'a> {
     strategy: &'a str,
     replicas: u32,
     stages: Vec<JsonStage<'a>>,
+    current_stage: Option<u32>,
     peak_pods: u32,
     least_seconds: u64,
     open_ended: bool,
@@ -38,16 +40,17 @@ struct JsonStage<'a> {
     on_abort: &'a str,
 }
 
-pub(super) fn report(releases: &[Release]) -> impl Serialize {
-    Report { plans: releases.iter().map(plan).collect() }
+pub(super) fn report(plans: &[Planned]) -> impl Serialize {
+    Report { plans: plans.iter().map(|planned| plan(&planned.release, planned.current)).collect() }
 }
 
-fn plan(release: &Release) -> JsonPlan<'_> {
+pub fn plan(release: &Release, current: Option<u32>) -> JsonPlan<'_> {
     JsonPlan {
         object: (&release.object).into(),
         strategy: &release.strategy,
         replicas: release.replicas,
         stages: release.stages.iter().map(stage).collect(),
+        current_stage: current,
         peak_pods: release.peak_pods,
         least_seconds: release.least_seconds,
         open_ended: release.open_ended,
