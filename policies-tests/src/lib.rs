@@ -2,6 +2,7 @@
 
 pub mod cluster;
 pub mod fixtures;
+pub mod gitops;
 pub mod samples;
 pub mod serve;
 

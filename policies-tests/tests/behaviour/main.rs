@@ -3,6 +3,8 @@
 mod cases;
 mod component;
 mod config;
+mod coverage;
+mod deployers;
 mod diff;
 mod embed;
 mod fix;
@@ -10,6 +12,7 @@ mod formats;
 mod input;
 mod limits;
 mod manual;
+mod preview;
 mod progress;
 mod references;
 mod rendering;

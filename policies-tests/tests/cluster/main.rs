@@ -3,6 +3,7 @@
 mod apply;
 mod embed;
 mod live;
+mod preview;
 mod serve;
 mod traffic;
 mod watch;
