@@ -9,8 +9,14 @@ inputs:
     description: Files and folders to check, one on each line
     default: .
   args:
-    description: Further flags for `rollguard check`, separated by spaces
+    description: Further flags for rollguard, separated by spaces
     default: ""
+  base:
+    description: A Git revision, such as origin/main. With it, the action previews the change from there
+    default: ""
+  token:
+    description: The token with which a preview comments on the pull request. Empty for no comment
+    default: ${{ github.token }}
 
 runs:
   using: composite
@@ -32,8 +38,28 @@ runs:
       env:
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
+        BASE: ${{ inputs.base }}
       run: |
         paths=()
         while IFS= read -r path; do [[ -z $path ]] || paths+=("$path"); done <<<"$PATHS"
         read -ra flags <<<"$ARGS"
-        "$RUNNER_TEMP/rollguard/bin/rollguard" check --format github ${flags[@]+"${flags[@]}"} -- "${paths[@]}"
+        rollguard() { "$RUNNER_TEMP/rollguard/bin/rollguard" "$@" ${flags[@]+"${flags[@]}"} -- "${paths[@]}"; }
+        if [[ -z $BASE ]]; then
+          rollguard check --format github
+        else
+          # The second run has the same exit status, and adds the annotations.
+          rollguard preview --base="$BASE" --format markdown 2>/dev/null | tee "$RUNNER_TEMP/rollguard.md" >>"$GITHUB_STEP_SUMMARY" || true
+          rollguard preview --base="$BASE" --format github
+        fi
+    - if: ${{ !cancelled() && inputs.base != '' && inputs.token != '' && github.event.pull_request.number }}
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        NUMBER: ${{ github.event.pull_request.number }}
+      run: |
+        comment=$RUNNER_TEMP/rollguard.md issues=repos/$GITHUB_REPOSITORY/issues
+        [[ -s $comment ]] || echo "**rollguard:** The preview failed. The job's log says why." >"$comment"
+        own='.[] | select(.user.type == "Bot" and (.body | startswith("**rollguard:**"))) | .id'
+        id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$own" | tail -n 1) || true
+        if [[ -n $id ]]; then call=(--method PATCH "$issues/comments/$id"); else call=("$issues/$NUMBER/comments"); fi
+        gh api "${call[@]}" --field "body=@$comment" --silent || echo "::notice::The token may not comment. The preview is in the job's summary."

@@ -50,6 +50,7 @@ cache:
 # A kind that the cluster lacks does no harm.
 kinds:
   - {group: "", kind: ConfigMap, resource: configmaps, name: argocd-cm}
+  - {group: "", kind: ConfigMap, resource: configmaps, name: argocd-cmd-params-cm}
   - {group: "", kind: LimitRange, resource: limitranges}
   - {group: "", kind: Namespace, resource: namespaces}
   - {group: "", kind: Service, resource: services, admit: true}

@@ -1,6 +1,6 @@
 //! Asks the policy what a change does to each release.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,8 +13,8 @@ use super::pairs::{Pairs, key};
 use crate::Live;
 use crate::blame::blame;
 use crate::check::run::{add_live_entries, entries_of, identity};
-use crate::check::{Checker, Diagnostic};
-use crate::resolver::{Entry, Resolver};
+use crate::check::{Checker, Diagnostic, provenance};
+use crate::resolver::{Entry, Options, Resolver};
 
 /// A release that the change touches.
 pub struct Touched {
@@ -59,7 +59,7 @@ impl Judge<'_> {
                 .collect())
         };
         let (old, new) = (sides(before)?, sides(after)?);
-        let old_by_key: std::collections::HashMap<_, _> =
+        let old_by_key: HashMap<_, _> =
             old.iter().filter_map(|side| Some((key(side.release.as_ref()?), side))).collect();
         let old_of =
             |new: &Side| Some(Side::clone(old_by_key.get(&key(self.pairs.old(new.release.as_ref()?)?))?));
@@ -97,7 +97,7 @@ impl Judge<'_> {
             let known = replaced.iter().map(|manifest| identity(&manifest.id)).collect();
             add_live_entries(&entry, live, known, &mut entries, errors)?;
         }
-        Ok(self.checker.resolver(inputs, entries))
+        Ok(Resolver::new(entries, inputs, self.checker.default_namespace(), Options::COMPLETE))
     }
 
     fn one(
@@ -121,11 +121,17 @@ impl Judge<'_> {
         if old.texts() == new.texts() {
             return Ok(None);
         }
-        let request = Request {
-            before: old.revision(),
-            after: new.revision(),
-            settings: self.checker.settings().to_vec(),
-        };
+        let owners: Manifests = new
+            .related
+            .iter()
+            .chain([&release])
+            .filter_map(|object| provenance::owner(object))
+            .cloned()
+            .collect();
+        new.add(owners);
+        let settings =
+            self.checker.settings().iter().cloned().chain(provenance::settings(&release, &new.related));
+        let request = Request { before: old.revision(), after: new.revision(), settings: settings.collect() };
         let consequence =
             self.policy.judge_change(&request).map_err(|error| blame(error, &release, &new.related))?;
         let object =

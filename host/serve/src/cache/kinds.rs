@@ -7,6 +7,7 @@ use std::str::FromStr;
 /// name, which are many and rarely used. The Helm chart grants access to exactly these.
 pub const DEFAULT_KINDS: &[&str] = &[
     "ConfigMap/argocd-cm",
+    "ConfigMap/argocd-cmd-params-cm",
     "LimitRange",
     "Namespace",
     "Service",
