@@ -30,7 +30,7 @@ fn run(fixture: &Fixture) {
     let mut live = fixture.live.as_ref().map(|live| Live::Saved(manifests::read(&[live]).manifests));
     let checked = checker.check_over(&input.manifests, live.as_mut(), &|| ()).unwrap();
     assert!(input.errors.is_empty() && checked.errors.is_empty(), "{:?} {:?}", input.errors, checked.errors);
-    let mut document = serde_json::to_value(report::json(&checked.diagnostics, None)).unwrap();
+    let mut document = serde_json::to_value(report::json(&checked, None)).unwrap();
     fixture.verify(serde_json::from_value(document["findings"].take()).unwrap());
 }
 
