@@ -45,7 +45,7 @@ pub struct ReadingArgs {
     values: Vec<PathBuf>,
 
     /// A value for those charts, as for `helm --set`
-    #[arg(long, value_name = "KEY=VALUE", help_heading = REPOSITORY)]
+    #[arg(id = "chart-value", long = "set", value_name = "KEY=VALUE", help_heading = REPOSITORY)]
     set: Vec<String>,
 
     /// Let Helm and kustomize download charts and bases, with your credentials

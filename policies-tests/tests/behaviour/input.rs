@@ -65,7 +65,7 @@ fn empty_documents_and_comments_are_passed_over() {
         let run = check(format!("{before}{}...\n---\n", rollout("120")));
         assert_eq!((faults(&run), run.stderr), (vec![before.lines().count() + WEIGHT_LINE], String::new()));
     }
-    assert_eq!(check("# nothing here\n").code, 0);
+    assert!(check("# nothing here\n").stderr.contains("no Kubernetes object"));
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_template_for_another_program_does_not_excuse_a_syntax_error() {
 }
 
 #[test]
-fn an_unrendered_template_in_a_folder_is_skipped_with_a_note() {
+fn an_unrendered_template_in_a_folder_is_named_as_skipped() {
     for data in [
         "    {{- include \"labels\" . }}",
         "  a: {{ required \"why\" .Values.a }}",
@@ -196,7 +196,7 @@ fn an_unrendered_template_in_a_folder_is_skipped_with_a_note() {
         "  a: b\n---\n{{ $name := 1 }}\nkind: {{ $name }}",
     ] {
         let run = in_a_folder(data);
-        assert!(run.code == 0 && run.stderr.contains("unrendered template"), "{data}: {run:#?}");
+        assert!(run.stdout.contains("skipped a.yaml") && run.stdout.contains("unrendered template"), "{data}: {run:#?}");
     }
 }
 

@@ -13,15 +13,21 @@ pub fn grouped<K: Eq + Hash>(
 ) -> Vec<Vec<&Diagnostic>> {
     let (mut groups, mut numbers) = (Vec::<Vec<_>>::new(), HashMap::new());
     for found in diagnostics {
-        let id = &found.place.manifest.id;
-        let names =
-            [Some(&id.name), id.namespace.as_ref()].into_iter().flatten().filter(|name| !name.is_empty());
-        let words =
-            names.fold(format!("{}\n{}", found.message, found.help), |words, name| words.replace(name, ""));
+        let words = without_own_names(found);
         let key = (&found.rule, found.severity as u8, &found.place.path, words, apart(found));
         let number = *numbers.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
         groups[number].push(found);
     }
     groups
+}
+
+/// Names are between backticks. Outside them, a namespace such as `a` or `default` is also a word.
+fn without_own_names(found: &Diagnostic) -> String {
+    let id = &found.place.manifest.id;
+    let names = [Some(&id.name), id.namespace.as_ref()].into_iter().flatten();
+    let part = |(number, part): (usize, &str)| {
+        names.clone().filter(|_| number % 2 == 1).fold(part.to_owned(), |part, name| part.replace(name, ""))
+    };
+    [&found.message, &found.help].iter().flat_map(|words| words.split('`').enumerate()).map(part).collect()
 }

@@ -1,5 +1,6 @@
 //! From deployers to what they deploy, and on through apps of apps.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -67,8 +68,13 @@ impl Survey {
         } else {
             deploy::plan(deployer, repository, &self.catalog)
         };
+        // Whoever names some of its files, beside the deployer's own, asks about those.
+        let is_narrowed = plan.parts.iter().any(|part| {
+            matches!(part, Part::File(path) if self.named.contains(path) && *path != self.units[*parent].path)
+        });
+        let is_asked_for = |path: &Path| !is_narrowed || path.ancestors().any(|path| self.named.contains(path));
         plan.parts.retain(|part| match part {
-            Part::File(path) => !repository.is_excluded(path),
+            Part::File(path) => is_asked_for(path) && !repository.is_excluded(path),
             Part::Job(job) if repository.is_excluded(&job.folder) => {
                 plan.skipped.push(Skip::excluded(job.name.clone()));
                 false

@@ -9,7 +9,7 @@ mod in_use;
 mod reader;
 mod unit;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use crate::deploy::Catalog;
 use crate::render::Renderer;
 use crate::repository::Repository;
-use crate::{Input, Options, discover};
+use crate::{Input, Options, discover, normalise};
 pub use change::{Change, Lead, Revisions};
 use in_use::in_use;
 use reader::Reader;
@@ -32,6 +32,8 @@ pub struct Survey {
     by_key: HashMap<follow::Key, usize>,
     catalog: Catalog,
     uncatalogued: Vec<usize>,
+    /// The files and folders that the user named.
+    named: HashSet<PathBuf>,
     /// What could not be searched.
     rest: Input,
 }
@@ -48,7 +50,8 @@ impl Survey {
         let units = found::units(discover::search(paths, &reader.repository, &mut rest), &reader);
         let read = (0..units.len()).filter(|number| units[*number].output.is_some()).collect();
         let (by_key, catalog, uncatalogued) = Default::default();
-        let mut survey = Self { reader, units, by_key, catalog, uncatalogued, rest };
+        let named = paths.iter().map(|path| normalise(&reader.repository.here.join(path))).collect();
+        let mut survey = Self { reader, units, by_key, catalog, uncatalogued, named, rest };
         survey.follow(read);
         Ok(survey)
     }

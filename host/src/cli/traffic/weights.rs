@@ -12,6 +12,8 @@ use rollguard_engine::report::{JsonObject, describe, plain};
 use rollguard_engine::traffic::{Call, ROLLOUT, Topic};
 
 #[derive(clap::Args)]
+// Here `--set` is the weight.
+#[command(mut_arg("chart-value", |flag| flag.long("set-value")))]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
