@@ -60,7 +60,11 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
             }
             // Other tools read YAML that has no JSON form.
             Err(problem)
-                if problem.is_valid_yaml && !named && !file.text[span.clone()].contains("apiVersion") => {}
+                if problem.is_valid_yaml && !named && !file.text[span.clone()].contains("apiVersion") =>
+            {
+                let action = || template::action_in(&file, span.clone(), &problem);
+                template_at = template_at.or_else(|| action().filter(|_| file.text.contains("apiVersion")));
+            }
             Err(problem) => {
                 template_at = template_at.or_else(|| template::action_in(&file, span.clone(), &problem));
                 problems.push(problem);

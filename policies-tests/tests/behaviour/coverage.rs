@@ -160,3 +160,25 @@ fn a_link_is_followed_once_and_never_out_of_the_repository() {
     assert_eq!((run.code, run.releases().len()), (0, 1));
     run.assert_skips("repo/c: it is a link that leads outside");
 }
+
+#[test]
+fn an_object_that_is_there_to_be_copied_is_named_and_is_no_error() {
+    let run = Sandbox::with(&[("rollout.yaml", &rollout("20").replace("checkout", "<app>"))]).json("check .");
+    assert_eq!((run.code, run.findings().len()), (0, 0));
+    run.assert_skips("placeholders");
+}
+
+#[test]
+fn an_empty_result_is_reported_where_a_healthy_version_gives_one() {
+    for (matcher, by_default) in
+        [("code=~'5..'", 1), ("status='error'", 1), ("code!~'5..'", 0), ("app='5x'", 0)]
+    {
+        let template = format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: AnalysisTemplate\nmetadata: {{name: a}}\nspec:\n  metrics:\n  - name: a\n    \
+             successCondition: result[0] < 1\n    provider: {{prometheus: {{address: 'http://p', query: \"requests{{{matcher}}}\"}}}}\n"
+        );
+        let sandbox = Sandbox::with(&[("a.yaml", &template)]);
+        let counts = ["check .", "check . --enable pedantic"].map(|args| sandbox.json(args).findings().len());
+        assert_eq!(counts, [by_default, 1], "{matcher}");
+    }
+}

@@ -147,3 +147,14 @@ fn no_path_in_a_repository_leads_out_of_it() {
         run.assert_skips("outside the repository");
     }
 }
+
+#[test]
+fn of_a_deployed_folder_only_the_named_files_are_judged() {
+    let sandbox = Sandbox::with(&[
+        ("app/shop.yaml", &application("shop", "path: app", "")),
+        ("app/a.yaml", &rollout("20")),
+        ("app/b.yaml", &rollout("20").replace("checkout", "cart")),
+    ]);
+    assert_eq!(sandbox.json("check app/shop.yaml app/a.yaml").releases(), ["shop/checkout by shop"]);
+    assert_eq!(sandbox.json("check app/shop.yaml").releases().len(), 2);
+}

@@ -196,7 +196,10 @@ fn an_unrendered_template_in_a_folder_is_named_as_skipped() {
         "  a: b\n---\n{{ $name := 1 }}\nkind: {{ $name }}",
     ] {
         let run = in_a_folder(data);
-        assert!(run.stdout.contains("skipped a.yaml") && run.stdout.contains("unrendered template"), "{data}: {run:#?}");
+        assert!(
+            run.stdout.contains("skipped a.yaml") && run.stdout.contains("unrendered template"),
+            "{data}: {run:#?}"
+        );
     }
 }
 

@@ -10,8 +10,10 @@ pub(crate) struct Group {
     pub rules: &'static [&'static str],
 }
 
+const PEDANTIC: &str = "pedantic";
+
 pub(crate) const ALL: &[Group] = &[Group {
-    name: "pedantic",
+    name: PEDANTIC,
     summary: "Matters of taste: a competent team may well have chosen what these rules report",
     rules: &["capacity/weight-goes-back", "progress/auto-promotion-ignored", "progress/no-deadline-abort"],
 }];
@@ -38,6 +40,11 @@ impl<'a> Enabled<'a> {
 
     pub fn add(&mut self, rules: impl Iterator<Item = &'a str>) {
         self.0.extend(rules);
+    }
+
+    /// Whether a rule that always runs should also report what is a matter of taste.
+    pub(super) fn is_pedantic(&self) -> bool {
+        self.0.contains(&PEDANTIC)
     }
 
     /// Whether the rule with this id runs.

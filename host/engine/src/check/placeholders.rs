@@ -10,7 +10,8 @@ pub fn set_aside(diagnostics: &mut Vec<Diagnostic>) -> Vec<Skip> {
     diagnostics.retain(|found| !is_about(found, UNKNOWN));
     let skip = |Diagnostic { place, .. }: Diagnostic| {
         let file = place.position().map(|position| position.on_disk().0).unwrap_or_default();
-        let reason = format!("{}: what depends on its `${{…}}` variables is not judged", place.manifest);
+        let reason =
+            format!("{}: what depends on its placeholders or variables is not judged", place.manifest);
         Skip::new(file, reason, "fill them in, and pipe the result to `rollguard check -`")
     };
     // What a deployer applies is final, and so is what a cluster is asked to admit.
@@ -19,11 +20,17 @@ pub fn set_aside(diagnostics: &mut Vec<Diagnostic>) -> Vec<Skip> {
             && place.manifest.file().is_some_and(|file| !file.path.as_os_str().is_empty())
     };
     let mut skipped: Vec<_> = diagnostics
-        .extract_if(.., |found| may_be_filled_in(&found.place) && is_about(found, "${"))
+        .extract_if(.., |found| may_be_filled_in(&found.place) && has_placeholder(found))
         .map(skip)
         .collect();
     skipped.dedup();
     skipped
+}
+
+/// An object with a name such as `<app>` is there to be copied.
+fn has_placeholder(found: &Diagnostic) -> bool {
+    let name = &found.place.manifest.id.name;
+    is_about(found, "${") || name.split_once('<').is_some_and(|(_, rest)| rest.contains('>'))
 }
 
 fn is_about(found: &Diagnostic, mark: &str) -> bool {

@@ -26,8 +26,14 @@ pub fn grouped<K: Eq + Hash>(
 fn without_own_names(found: &Diagnostic) -> String {
     let id = &found.place.manifest.id;
     let names = [Some(&id.name), id.namespace.as_ref()].into_iter().flatten();
-    let part = |(number, part): (usize, &str)| {
-        names.clone().filter(|_| number % 2 == 1).fold(part.to_owned(), |part, name| part.replace(name, ""))
+    let own: Vec<_> = names.flat_map(|name| words(name)).collect();
+    let part = |(number, part): (usize, &str)| match number % 2 {
+        0 => part.to_owned(),
+        _ => words(part).filter(|word| !own.contains(word)).collect::<Vec<_>>().join("-"),
     };
-    [&found.message, &found.help].iter().flat_map(|words| words.split('`').enumerate()).map(part).collect()
+    [&found.message, &found.help].iter().flat_map(|text| text.split('`').enumerate()).map(part).collect()
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['-', '.', '/'])
 }

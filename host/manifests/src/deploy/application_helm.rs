@@ -10,7 +10,7 @@ use crate::normalise;
 use crate::render::Job;
 use crate::render::helm::{self, Assignment, Release, Values};
 use crate::repository::{Url, within};
-use crate::skip::{MAP, Obstacle};
+use crate::skip::{MAP, Obstacle, PIPE};
 
 pub fn job(source: &Source, destination: Option<&str>) -> Job {
     let (repository, site) = (source.application.repository, source.site.at("/helm"));
@@ -24,6 +24,12 @@ pub fn job(source: &Source, destination: Option<&str>) -> Job {
         ..Release::default()
     };
     for name in texts(&options["valueFiles"]) {
+        // helm-secrets decrypts these. They add a few credentials.
+        if name.starts_with("secrets://") || name.starts_with("secrets+") {
+            let lacking = Obstacle::out_of_reach("it is judged without its encrypted values", PIPE);
+            release.ledger.gaps.push(super::skip(source.application.manifest, lacking));
+            continue;
+        }
         let paths = resolve(source, name).map(|path| matching(source, path));
         for path in paths.map_err(|obstacle| release.ledger.stop(obstacle)).unwrap_or_default() {
             if options["ignoreMissingValueFiles"] != true || !repository.holds(&path) || path.exists() {

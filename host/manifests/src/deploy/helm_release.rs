@@ -35,7 +35,7 @@ pub fn plan(deployer: &Deployer, plan: &mut Plan) -> Result<(), Obstacle> {
     let folder = chart(deployer, &mut release)?;
     for reference in deployer.spec.items("/valuesFrom") {
         let lacking = add_values(deployer, &reference, &mut release);
-        plan.skipped.extend(lacking.map(|obstacle| skip(deployer.manifest, obstacle)));
+        release.ledger.gaps.extend(lacking.map(|obstacle| skip(deployer.manifest, obstacle)));
     }
     release.values.extend(spec["values"].is_object().then(|| Values::at(deployer.spec.at("/values"))));
     let mut job = helm::job(repository, &folder, release);

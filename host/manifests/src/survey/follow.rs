@@ -72,7 +72,8 @@ impl Survey {
         let is_narrowed = plan.parts.iter().any(|part| {
             matches!(part, Part::File(path) if self.named.contains(path) && *path != self.units[*parent].path)
         });
-        let is_asked_for = |path: &Path| !is_narrowed || path.ancestors().any(|path| self.named.contains(path));
+        let is_asked_for =
+            |path: &Path| !is_narrowed || path.ancestors().any(|path| self.named.contains(path));
         plan.parts.retain(|part| match part {
             Part::File(path) => is_asked_for(path) && !repository.is_excluded(path),
             Part::Job(job) if repository.is_excluded(&job.folder) => {

@@ -86,16 +86,21 @@ fn row(Touched { release, consequence, .. }: &Touched) -> String {
         if ["refused", "direct", "removed"].contains(&consequence.effect.as_str()) { "**" } else { "" };
     let (time, pods) =
         consequence.plan.as_ref().map(|plan| (time(plan), plan.peak_pods.to_string())).unwrap_or_default();
-    let [name, why] = [release.to_string(), brief(&consequence.reason)].map(|text| shortened(&text, LONGEST_CELL));
+    let [name, why] =
+        [release.to_string(), brief(&consequence.reason)].map(|text| shortened(&text, LONGEST_CELL));
     format!("| {name} | {by} | {mark}{}{mark} | {why} | {time} | {pods} |\n", label(&consequence.effect))
 }
 
-/// A long reason without its preamble, and with only the ends of its paths and images.
+/// The cause in a long reason, with only the ends of its paths and images.
 fn brief(reason: &str) -> String {
     if reason.chars().count() <= LONGEST_CELL {
         return reason.to_owned();
     }
-    let cause = reason.split_once(" starts: ").map_or(reason, |(_, cause)| cause);
+    // The effect has its own column, and the safeguards their own list.
+    let preambles = [" starts: ", " with no canary: ", " releases change: "];
+    let cause =
+        preambles.iter().find_map(|preamble| reason.split_once(preamble)).map_or(reason, |(_, cause)| cause);
+    let cause = cause.split_once("; a safeguard goes: ").map_or(cause, |(cause, _)| cause);
     let end = |(number, part): (usize, &str)| match part.rsplit_once('/') {
         _ if number % 2 == 0 => part.to_owned(),
         Some((registry, image)) if image.contains(':') && !registry.contains(' ') => format!("…/{image}"),

@@ -112,7 +112,7 @@ fn identical_inputs_are_rendered_once() {
 #[ignore = "needs kustomize"]
 fn kustomize_options_edit_the_kustomization() {
     let options = "path: app, kustomize: {namePrefix: eu-, namespace: eu, images: ['checkout:2'], patches: [{target: {kind: Rollout},\n    \
-                   patch: '[{op: replace, path: /spec/strategy/canary/steps/0/setWeight, value: 120}]'}]}";
+                   patch: '- {op: replace, path: /spec/strategy/canary/steps/0/setWeight, value: 120}'}]}";
     let sandbox = Sandbox::with(&[
         ("prod.yaml", &application("prod", options, "")),
         ("app/kustomization.yaml", "namePrefix: base-\nresources: [rollout.yaml]\n"),
@@ -135,4 +135,15 @@ fn the_applications_that_a_chart_makes_are_followed_with_its_deployed_values() {
     sandbox.write("prod.yaml", application("root", "path: apps, helm: {valuesObject: {env: good}}", ""));
     let run = sandbox.json("check .");
     assert_eq!((run.code, run.releases()), (0, vec!["prod/checkout by prod".to_owned()]));
+}
+
+#[test]
+#[ignore = "needs Helm"]
+fn encrypted_values_are_named_and_the_rest_is_judged() {
+    let sandbox = with_helm("valueFiles: [/envs/bad.yaml, 'secrets://secrets.yaml']");
+    let run = sandbox.json("check .");
+    assert_eq!(run.places(), weight_at("envs/bad.yaml:2"));
+    run.assert_skips("encrypted values");
+    sandbox.write("chart/templates/secret.yaml", "password: {{ .Values.database.password }}");
+    assert_eq!(sandbox.run("check prod.yaml").stdout.matches("skipped").count(), 2);
 }

@@ -72,7 +72,7 @@ fn inline_values_outrank_those_of_a_config_map() {
 #[test]
 #[ignore = "needs Helm and kustomize"]
 fn a_post_renderer_is_applied() {
-    let patch = "postRenderers: [{kustomize: {patches: [{target: {kind: Rollout}, patch: '[{op: replace, path: /spec/strategy/canary/steps/0/setWeight, value: 130}]'}]}}]";
+    let patch = "postRenderers: [{kustomize: {patches: [{target: {kind: Rollout}, patch: '- {op: replace, path: /spec/strategy/canary/steps/0/setWeight, value: 130}'}]}}]";
     let run = helm_release(&format!("targetNamespace: prod\n  {patch}")).json("check .");
     assert_eq!(
         (run.places(), run.releases()),

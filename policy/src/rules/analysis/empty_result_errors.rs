@@ -7,15 +7,21 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/empty-result-errors",
     severity: Severity::Warning,
     summary: "A condition indexes a Prometheus result that can be empty",
-    why: "A query that matches no series gives an empty list, as it does before a canary has had requests \
-          or while it has had no errors. `result[0]` is then an error, not a failure, and five in a row \
-          abort the release with `slice index out of range`. Say in the condition or the query what no \
-          data means.",
+    why: "A query that matches no series gives an empty list, as a count of errors does while a canary has had \
+          none. `result[0]` is then an error, not a failure, and five in a row abort the release with \
+          `slice index out of range`. Say in the condition or the query what no data means. Other queries are \
+          empty only with no traffic, where an abort may be intended, so only `pedantic` reports them.",
     bad: "
-successCondition: result[0] >= 0.95
+successCondition: result[0] < 1
+provider:
+  prometheus:
+    query: sum(rate(requests_total{code=~'5..'}[1m]))
 ",
     good: "
-successCondition: len(result) > 0 && result[0] >= 0.95
+successCondition: result[0] < 1
+provider:
+  prometheus:
+    query: sum(rate(requests_total{code=~'5..'}[1m])) or vector(0)
 ",
     subjects: super::KINDS,
     check,
@@ -25,10 +31,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     faults::report(subject, cx, check_metric);
 }
 
-fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, _: &Context) {
+fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Context) {
     let Some(query) = metric.node.at("provider.prometheus.query").text() else { return };
     let is_one_argument = placeholder::masked(query, "").trim().is_empty();
     if is_one_argument
+        || !counts_failures(query) && !cx.settings.enabled.is_pedantic()
         || ["vector(", "vector (", "absent", "scalar("].iter().any(|fallback| query.contains(fallback))
     {
         return;
@@ -47,4 +54,17 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, _: &Context
             return;
         }
     }
+}
+
+/// Whether the query selects by a label that only failed requests have, such as `code=~"5.."`.
+fn counts_failures(query: &str) -> bool {
+    query.split(['{', '}', ',']).any(|matcher| {
+        let Some((label, value)) = matcher.split_once('=') else { return false };
+        let value = value.trim_start_matches(['~', ' ', '"', '\'', '^', '(', '[']).to_lowercase();
+        let is_outcome =
+            ["code", "status", "result", "outcome", "class"].iter().any(|word| label.contains(word));
+        is_outcome
+            && !label.ends_with('!')
+            && ["4", "5", "err", "fail"].iter().any(|failure| value.starts_with(failure))
+    })
 }

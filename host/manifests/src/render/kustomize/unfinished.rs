@@ -80,7 +80,10 @@ fn rename(object: &Manifest) -> Option<Rename> {
 /// Each kind that is referred to, with the kind and field that refer to it. kustomize starts a
 /// function in the folder of its kustomization; `None` if that cannot be read.
 fn references() -> Option<Vec<[String; 3]>> {
-    let repository = Repository::around(&[PathBuf::from(".")], Options::default()).ok()?;
+    // kustomize has read the same files by now, wherever they are.
+    let trusted = std::env::current_dir().ok()?.ancestors().last().map(PathBuf::from).into_iter().collect();
+    let repository =
+        Repository::around(&[PathBuf::from(".")], Options { trusted, ..Options::default() }).ok()?;
     file_in(&repository.here)?;
     let mut ledger = Ledger::default();
     let job =
