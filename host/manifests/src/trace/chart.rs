@@ -149,8 +149,9 @@ fn by_value<'a>(layers: &Layers<'a>, field: &Field) -> Option<Position<'a>> {
     }
     equal.sort_by_key(|(order, ..)| *order);
     let (order, site, pointer) = equal.first()?;
-    let is_telling =
-        order.0.0 > 0 || equal.len() == 1 && field.value.as_str().is_some_and(|text| !text.is_empty());
+    // A release's name is all over its values.
+    let is_distinctive = |text: &str| !text.is_empty() && field.object["metadata"]["name"] != text;
+    let is_telling = order.0.0 > 0 || equal.len() == 1 && field.value.as_str().is_some_and(is_distinctive);
     let is_alone = equal.get(1).is_none_or(|(next, ..)| next != order);
     site.locate(pointer).filter(|_| is_telling && is_alone)
 }

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use rollguard::change::Cause;
 use rollguard_engine::preview::{Preview, Touched};
 use rollguard_engine::report::{plain, skips, snippets, with_deployer};
 
@@ -30,7 +31,10 @@ fn release(Touched { release, consequence, .. }: &Touched) -> String {
         ),
         format!("  {}", plain(&consequence.reason)),
     ];
-    let others = consequence.causes.iter().filter(|cause| !consequence.reason.contains(&cause.description));
+    let is_said = |cause: &&Cause| {
+        matches!(cause.effect.as_str(), "created" | "removed") || consequence.reason.contains(&cause.description)
+    };
+    let others = consequence.causes.iter().filter(|cause| !is_said(cause));
     lines.extend(others.map(|cause| format!("  - {}", plain(&cause.description))));
     lines.extend(
         consequence
