@@ -9,12 +9,14 @@ pub mod api;
 pub mod apply;
 pub mod catalog;
 pub mod change;
+pub mod controllers;
 pub mod json;
 pub mod model;
 pub mod progress;
 pub mod references;
 pub mod releases;
 pub mod traffic;
+pub mod upgrade;
 pub mod validate;
 
 mod collect;

@@ -1,8 +1,10 @@
 //! The options that calls accept.
 
+mod cluster;
 mod kustomize;
 mod owners;
 
+pub(crate) use cluster::{Absent, INSTALLED, Installation, Plugins, Product};
 pub(crate) use kustomize::{BaseContainer, BaseContainers, Rename};
 pub(crate) use owners::Owners;
 use serde::de::DeserializeOwned;
@@ -14,6 +16,7 @@ use crate::wording::closest;
 
 /// The settings of every function. A host may give them all to each.
 const NAMES: &[&str] = &[
+    "absent-objects",
     "argo-version",
     "base-containers",
     "baseline",
@@ -22,6 +25,8 @@ const NAMES: &[&str] = &[
     "enable",
     "enforce",
     "field-manager",
+    INSTALLED,
+    "live-audit",
     "namespace",
     "other-rules",
     "owners",
@@ -49,6 +54,13 @@ pub(crate) struct Settings<'a> {
     pub renames: Vec<Rename>,
     pub base_containers: Option<BaseContainers>,
     pub enabled: Enabled<'a>,
+    pub absent: Absent,
+    /// Whether the subjects are a cluster's own objects, with nothing to apply.
+    pub is_audit: bool,
+    /// Whether `argo` was given or found, and is not just the default.
+    pub knows_argo: bool,
+    /// After [`Self::for_subject`], only those that serve the subject.
+    pub installations: Vec<Installation>,
 }
 
 impl<'a> Settings<'a> {
@@ -64,6 +76,10 @@ impl<'a> Settings<'a> {
             renames: json_of(settings, "renames")?.unwrap_or_default(),
             base_containers: json_of(settings, "base-containers")?,
             enabled: Enabled::parse(get("enable"))?,
+            absent: json_of(settings, "absent-objects")?.unwrap_or_default(),
+            is_audit: get("live-audit") == Some("true"),
+            knows_argo: get("argo-version").is_some(),
+            installations: json_of(settings, INSTALLED)?.unwrap_or_default(),
         })
     }
 }

@@ -18,7 +18,7 @@ pub fn rules() -> Vec<Rule> {
 pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
     let settings = Settings::parse(settings)?;
     let subject = Document::parse_to_any_depth(subject)?.in_namespace(settings.namespace);
-    let mut needs = Needs::of(subject.object());
+    let mut needs = if settings.is_audit { Needs::at_rest } else { Needs::of }(subject.object());
     // Something else may deploy an object under the old name.
     for (named, _) in with_old_name(subject.object(), &settings.renames) {
         needs.want(named);
@@ -28,17 +28,25 @@ pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>,
 
 /// Every fault of the request's subject.
 pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
-    let settings = Settings::parse(&request.settings)?;
-    settings.owners.check_range(request.related.len())?;
-    let parse = |json, number| -> Result<Document, InvalidInput> {
-        Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace).numbered(number))
-    };
-    let objects = std::iter::once(&request.subject).chain(&request.related);
-    let documents =
-        objects.zip(0..).map(|(json, number)| parse(json, number)).collect::<Result<Vec<_>, _>>()?;
+    let (documents, settings) = read(request)?;
     // A finding about a field of the live version belongs at the same path of the subject.
-    let previous = request.previous.as_ref().map(|json| parse(json, 0)).transpose()?;
+    let previous = request.previous.as_ref().map(|json| parse(json, 0, &settings)).transpose()?;
 
     let previous = previous.as_ref().map(Document::object);
     Ok(Context::new(&documents, previous, &settings).run())
+}
+
+/// The subject and then the related objects, with the settings that hold for that subject.
+pub(crate) fn read(request: &Request) -> Result<(Vec<Document<'_>>, Settings<'_>), InvalidInput> {
+    let settings = Settings::parse(&request.settings)?;
+    settings.owners.check_range(request.related.len())?;
+    let objects = std::iter::once(&request.subject).chain(&request.related);
+    let documents =
+        objects.zip(0..).map(|(json, number)| parse(json, number, &settings)).collect::<Result<Vec<_>, _>>()?;
+    let settings = settings.for_subject(documents[0].object());
+    Ok((documents, settings))
+}
+
+fn parse<'a>(json: &'a str, number: u32, settings: &Settings<'a>) -> Result<Document<'a>, InvalidInput> {
+    Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace).numbered(number))
 }

@@ -8,7 +8,9 @@ use rollguard::Policy;
 fn every_rule_has_a_fixture_and_every_fixture_a_rule() {
     let (rules, fixtures) = (Policy::new().unwrap().rules().unwrap(), fixtures::all());
     // One file cannot show what a build did. `policy/tests/deployed.rs` gives those rules their settings.
-    for rule in rules.iter().filter(|rule| !rule.id.starts_with("kustomize/")) {
+    // Nor can it show what a controller has registered: `policy/tests/controllers/` does.
+    let needs_settings = |id: &str| id.starts_with("kustomize/") || id == "reference/plugin-not-registered";
+    for rule in rules.iter().filter(|rule| !needs_settings(&rule.id)) {
         let finds = |fixture: &Fixture| fixture.rule == rule.id && !fixture.marked.is_empty();
         assert!(fixtures.iter().any(finds), "{} has no fixture with a finding", rule.id);
     }

@@ -3,10 +3,12 @@
 mod admission;
 mod catalog;
 mod change;
+mod controllers;
 mod drift;
 mod json;
 mod progress;
 mod traffic;
+mod upgrade;
 mod validate;
 
 #[cfg_attr(not(all(target_arch = "wasm32", feature = "component")), allow(dead_code))]

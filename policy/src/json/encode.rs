@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::api::{InvalidInput, ObjectId, admission, catalog, change, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, ObjectId, Setting, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate};
 
 pub trait Encode {
     fn encode(self) -> Value;
@@ -84,6 +84,7 @@ enums! {
 
 records! {
     ObjectId { api_version, kind, namespace, name }
+    Setting { name, value }
     InvalidInput { message, object, path }
 
     validate::Rule { id, severity, summary, explanation }
@@ -130,4 +131,13 @@ records! {
     change::Cause { object, path, effect, description }
     change::Safeguard { object, path, description }
     change::Consequence { object, effect, reason, causes, lost_safeguards, findings, plan }
+
+    controllers::ArgoRelease { version, chart, caveat }
+    controllers::Search { target, labels, usual_namespaces }
+    controllers::Controller { name, object, version, plugins, caveat }
+    controllers::InstalledControllers { controllers, settings }
+
+    upgrade::DatedFinding { finding, since, rejects }
+    upgrade::Difference { location, since, description }
+    upgrade::Impact { current, brought, fixed, remaining, differences }
 }

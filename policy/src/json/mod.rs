@@ -5,7 +5,7 @@ mod encode;
 
 use serde_json::Value;
 
-use crate::api::{InvalidInput, admission, catalog, change, drift, progress, traffic, validate};
+use crate::api::{InvalidInput, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate};
 use crate::component::Component;
 use decode::Fields;
 use encode::Encode;
@@ -47,6 +47,10 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "catalog.groups" => call!(catalog::groups()).encode(),
         "change.references" => call!(change::references(subject, settings))?.encode(),
         "change.judge" => call!(change::judge(request))?.encode(),
+        "controllers.release" => call!(controllers::release(version))?.encode(),
+        "controllers.searches" => call!(controllers::searches()).encode(),
+        "controllers.installed" => call!(controllers::installed(objects, settings))?.encode(),
+        "upgrade.judge" => call!(upgrade::judge(request, version))?.encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })
 }
@@ -71,6 +75,8 @@ mod tests {
             ("admission", include_str!("../../../wit/admission.wit")),
             ("catalog", include_str!("../../../wit/catalog.wit")),
             ("change", include_str!("../../../wit/change.wit")),
+            ("controllers", include_str!("../../../wit/controllers.wit")),
+            ("upgrade", include_str!("../../../wit/upgrade.wit")),
         ];
         for (interface, wit) in interfaces {
             for (function, _) in wit.lines().filter_map(|line| line.trim().split_once(": func(")) {

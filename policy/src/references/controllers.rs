@@ -105,6 +105,10 @@ fn of_autoscaler<'a>(scaler: Autoscaler<'a>, needs: &mut Needs<'a>) {
     let written = scaler.target_kind();
     let kind = [Kind::ROLLOUT, Kind::DEPLOYMENT].into_iter().find(|kind| kind.name == written.name);
     needs.named(kind.unwrap_or(written), scaler.0.namespace(), name);
+    // So that a Canary finds the scaler of its primary through its target.
+    if let Some(target) = name.strip_suffix("-primary").filter(|_| scaler.0.is(Kind::SCALED_OBJECT)) {
+        needs.named(Kind::DEPLOYMENT, scaler.0.namespace(), target);
+    }
     if kind == Some(Kind::ROLLOUT) {
         needs.all(LIMIT_RANGE, scaler.0.namespace());
     }

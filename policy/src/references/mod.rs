@@ -21,13 +21,19 @@ use crate::model::rollout::Canary;
 
 impl<'a> Needs<'a> {
     pub fn of(subject: Object<'a>) -> Self {
+        let mut needs = Self::at_rest(subject);
+        update::collect(subject, &mut needs);
+        running::collect(subject, &mut needs);
+        needs
+    }
+
+    /// Without what only the rules about an apply need.
+    pub fn at_rest(subject: Object<'a>) -> Self {
         let in_use = Canary::of(subject).map(crate::routers::used_by).unwrap_or_default();
         let mut needs = Self::default();
         argo::collect(subject, &mut needs);
         routers::collect(subject, &in_use, &mut needs);
         controllers::collect(subject, &in_use, &mut needs);
-        update::collect(subject, &mut needs);
-        running::collect(subject, &mut needs);
         needs
     }
 }

@@ -1,14 +1,17 @@
 //! The table of Argo Rollouts' behaviours.
 //!
 //! For a new release, raise [`ArgoVersion::NEWEST`]. If it starts to do something, add a row; if it
-//! stops, give that row an `until`.
+//! stops, give that row an `until`. Add the Helm charts that install it to `charts.tsv`.
 
 use super::ArgoVersion;
 use super::table::{Row, behaviours};
+use super::version::NEWEST_PATCH;
 
 impl ArgoVersion {
     /// The newest release whose fields and behaviour are all known, and the default.
-    pub const NEWEST: Self = Self(1, 9);
+    pub const NEWEST: Self = Self(1, 9, NEWEST_PATCH);
+    /// Where the table starts.
+    pub const OLDEST: Self = Self(1, 0, 0);
 }
 
 behaviours! {
@@ -48,6 +51,8 @@ behaviours! {
         "With no router, pod counts are rounded to stay within `maxSurge`",
     PromotionWeightFromPods since (1, 2):
         "With `dynamicStableScale`, a full promotion takes the weight from the number of pods",
+    ValidatesServiceSelector since (1, 2):
+        "A Service whose selector does not match the pod template gets the Rollout rejected",
 
     IstioHeaderRoutes since (1, 3):
         "`setHeaderRoute` works with Istio",
@@ -55,8 +60,7 @@ behaviours! {
         "`setMirrorRoute` works with Istio",
     IstioReordersRoutes since (1, 3):
         "Each change of weight rebuilds the http routes by name, with the managed ones first",
-    // The fix is in 1.8.3, and a minor release counts as its newest patch.
-    IstioSkipsNamedRoute since (1, 3) until (1, 8):
+    IstioSkipsNamedRoute since (1, 3) until (1, 8, 3):
         "Without `routes`, a lone http route that has a name gets no weights",
 
     IstioTcpRoutes since (1, 4):
@@ -65,11 +69,14 @@ behaviours! {
         "`setHeaderRoute` works with ALB",
     AlbReadsEveryPath since (1, 4):
         "With `managedRoutes`, every path of every rule of an Ingress is read",
-    ValidatesServiceSelector since (1, 4):
-        "A Service whose selector does not match the pod template gets the Rollout rejected",
+    ServesEveryExperiment since (1, 4) until (1, 4, 1):
+        "An experiment's template gets a Service even if it has no `weight`",
 
     ApisixHeaderRoutes since (1, 5):
         "`setHeaderRoute` works with APISIX",
+
+    NginxCopiesTls since (1, 6):
+        "The canary Ingress gets the `tls` of the stable one",
 
     IstioPingPong since (1, 7):
         "`pingPong` works with Istio",
@@ -92,6 +99,10 @@ behaviours! {
         "A `failureLimit` of -1 switches the limit off",
     RemovesRoutesWithoutPods since (1, 8):
         "Managed routes are removed whenever the canary has no available pod",
+    WeightWaitsForStable since (1, 8, 1):
+        "No weight changes while the stable ReplicaSet has too few available pods for its share",
+    InconclusiveRunHolds since (1, 8, 2):
+        "A background analysis that is inconclusive during a pause step is no longer started again",
 
     FrozenSelector since (1, 9):
         "The CRD forbids changing a Rollout's selector",

@@ -11,7 +11,7 @@ pub(super) struct Row {
 
 /// Makes [`Behaviour`] and its rows from one list, so that the two cannot disagree.
 macro_rules! behaviours {
-    ($($name:ident since $since:tt $(until $until:tt)?: $summary:literal,)*) => {
+    ($($name:ident since ($($since:literal),+) $(until ($($until:literal),+))?: $summary:literal,)*) => {
         /// Something that some releases of Argo Rollouts do and others do not.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Behaviour {
@@ -25,8 +25,8 @@ macro_rules! behaviours {
             pub(super) fn row(self) -> &'static Row {
                 const ROWS: &[Row] = &[$(Row {
                     name: stringify!($name),
-                    since: ArgoVersion $since,
-                    until: [$(ArgoVersion $until)?].first().copied(),
+                    since: ArgoVersion::first(&[$($since),+]),
+                    until: [$(ArgoVersion::first(&[$($until),+]))?].first().copied(),
                     summary: $summary,
                 }),*];
                 &ROWS[self as usize]
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_behaviour_lasts_from_since_up_to_until() {
-        let has = |minor| Behaviour::IstioSkipsNamedRoute.is_in(ArgoVersion(1, minor));
-        assert_eq!([2, 3, 7, 8].map(has), [false, true, true, false]);
+        let has = |text| Behaviour::IstioSkipsNamedRoute.is_in(ArgoVersion::parse(text).unwrap().unwrap());
+        assert_eq!(["1.2", "1.3.0", "1.8.2", "1.8.3", "1.8"].map(has), [false, true, true, false, false]);
     }
 }

@@ -10,6 +10,7 @@ mod invalid_threshold;
 mod invalid_weights;
 mod metric_without_query;
 mod missing_query_input;
+mod primary_scaler_paused;
 mod provider_not_wired;
 mod service_selects_target;
 mod shared_target;
@@ -37,6 +38,7 @@ pub(super) const FAMILY: Family = register!(
         invalid_weights,
         metric_without_query,
         missing_query_input,
+        primary_scaler_paused,
         provider_not_wired,
         service_selects_target,
         shared_target,

@@ -1,6 +1,7 @@
 use super::target_of;
 use crate::model::flagger::{self, FlaggerCanary, SELECTOR_LABELS};
 use crate::rules::prelude::*;
+use crate::settings::Product;
 use crate::wording::quoted_list;
 
 pub(super) const RULE: Rule = Rule {
@@ -10,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     why: "Flagger uses the first of `app`, `name` and `app.kubernetes.io/name` in `matchLabels`, and no \
           other label. With none of them the Canary never initialises, and changes roll out with no \
           analysis. If another workload has the same value, its pods get the canary's traffic. Turn this \
-          rule off if Flagger runs with other `-selector-labels`.",
+          rule off if Flagger runs with other `-selector-labels`; `--cluster` finds that out by itself.",
     bad: "
 selector:
   matchLabels: {service: checkout}
@@ -25,6 +26,10 @@ selector:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(target) = target_of(FlaggerCanary(subject), cx) else { return };
+    let mut installed = cx.settings.installations_of(Product::Flagger);
+    if installed.any(|flagger| !flagger.selector_labels.is_empty() && flagger.selector_labels != SELECTOR_LABELS) {
+        return;
+    }
     let (at, selector) = (subject.at("spec.targetRef.name"), target.at("spec.selector"));
     let Some((key, value)) = flagger::selector_label(target) else {
         if selector.exists() {

@@ -1,14 +1,17 @@
+use crate::model::rollout::REJECTED;
 use crate::references::Needs;
+use crate::routers::ambassador::MAPPING;
 use crate::rules::kustomize;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     id: "reference/not-found",
-    severity: Severity::Note,
-    summary: "A referenced object was not given",
-    why: "The rules that read that object could not run. If it is missing from the cluster too, the \
-          release cannot start. Differing objects of that name in files that are equally near also \
-          count as not found. `--require-references` makes this an error.",
+    severity: Severity::Error,
+    summary: "A referenced object was not given, or is missing from the cluster",
+    why: "With `--cluster`, an object that is in neither the files nor the cluster is an error: the release \
+          cannot go through without it. Otherwise this is a note that the rules which read that object could \
+          not run. Differing objects of that name in files that are equally near also count as not found. \
+          `--require-references` makes the note an error.",
     bad: "
 # No Service is called checkout-stable.
 stableService: checkout-stable
@@ -40,14 +43,46 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             continue;
         }
         let place = target.namespace.0.map(|namespace| format!(" in namespace `{namespace}`"));
-        cx.report(
-            field,
-            format!(
-                "{} `{name}`{} was not found, so it was not checked",
-                target.kind.name,
-                place.unwrap_or_default()
-            ),
-            "check the name, or include the object: add its file, or use `--live` or `--cluster`",
-        );
+        let object = format!("{} `{name}`{}", target.kind.name, place.unwrap_or_default());
+        let absent = &cx.settings.absent;
+        if alternatives.iter().all(|(_, target, name)| absent.has(target.kind, target.namespace, name)) {
+            let (outcome, severity) = outcome(field, target.kind, cx);
+            let help = "create it, or correct the name";
+            cx.report(field, format!("the cluster has no {object}, {outcome}"), help).severity(severity);
+        } else {
+            cx.report(
+                field,
+                format!("{object} was not found, so it was not checked"),
+                "check the name, or include the object: add its file, or use `--live` or `--cluster`",
+            )
+            .severity(Severity::Note);
+        }
+    }
+}
+
+/// What comes of `field` naming an object of `kind` that does not exist.
+fn outcome(field: Node, kind: Kind, cx: &Context) -> (&'static str, Severity) {
+    let subject = field.object();
+    match subject.kind() {
+        Kind::ROLLOUT if cx.settings.argo.is_some() && is_validated(field, kind) => (REJECTED, Severity::Error),
+        Kind::HTTP_ROUTE | Kind::GRPC_ROUTE | Kind::TCP_ROUTE | Kind::TLS_ROUTE if !subject.is_live() => {
+            // As Flagger does with its three Services.
+            ("so requests for it will fail unless a controller creates it", Severity::Warning)
+        }
+        Kind::HTTP_ROUTE | Kind::GRPC_ROUTE | Kind::TCP_ROUTE | Kind::TLS_ROUTE => {
+            ("so requests for it fail", Severity::Error)
+        }
+        _ => ("so a release cannot go through", Severity::Error),
+    }
+}
+
+/// Whether Argo Rollouts looks for the object before it accepts the Rollout, and not only when it needs it.
+fn is_validated(field: Node, kind: Kind) -> bool {
+    match kind {
+        Kind::SERVICE => field.key() != Some("rootService"),
+        Kind::ANALYSIS_TEMPLATE | Kind::CLUSTER_ANALYSIS_TEMPLATE => field.parent().parent().key() == Some("templates"),
+        Kind::DEPLOYMENT | Kind::REPLICA_SET | Kind::POD_TEMPLATE | Kind::INGRESS | MAPPING => true,
+        // Istio's and App Mesh's.
+        _ => kind.name == Kind::VIRTUAL_SERVICE.name,
     }
 }

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "service/selector-mismatch",
     severity: Severity::Error,
     summary: "A managed Service selects on a label that the pod template lacks",
-    why: "Since 1.4 the controller compares the selector with the pod template alone, and marks the \
+    why: "Since 1.2 the controller compares the selector with the pod template alone, and marks the \
           Rollout `InvalidSpec` if they differ. Labels from `stableMetadata` and its kin do not count, nor \
           are they needed: the controller narrows each Service to one revision by itself.",
     bad: "

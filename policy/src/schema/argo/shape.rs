@@ -68,7 +68,7 @@ pub(crate) const fn needed(name: &'static str, shape: Shape) -> Field {
 
 impl Field {
     pub const fn since(self, major: u32, minor: u32) -> Self {
-        Self { since: Some(ArgoVersion(major, minor)), ..self }
+        Self { since: Some(ArgoVersion(major, minor, 0)), ..self }
     }
 
     pub(super) const fn defaulting_to(self, text: &'static str) -> Self {

@@ -46,6 +46,13 @@ flagger/missing-query-input:
     analysis.metrics.0: {interval: null}
     template.spec.query: sum(rate(errors_total{code="{{ variables.code }}"}[{{ interval }}]))
 
+flagger/primary-scaler-paused:
+  scenes: [deployment, flagger]
+  given:
+    flagger.spec.autoscalerRef: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: checkout}
+    scaler: {kind: ScaledObject, spec: {scaleTargetRef: {name: checkout}}}
+    copy: {kind: ScaledObject, metadata: {name: checkout-primary}, spec: {scaleTargetRef: {name: checkout-primary}}}
+
 flagger/provider-not-wired:
   scenes: [deployment, flagger]
   at: flagger.spec

@@ -1,0 +1,63 @@
+use crate::model::autoscaler::Autoscaler;
+use crate::model::flagger::FlaggerCanary;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "flagger/primary-scaler-paused",
+    severity: Severity::Error,
+    summary: "The ScaledObject of a Canary's primary is paused, or will be created so",
+    why: "Between releases Flagger pauses the target's ScaledObject at zero pods, by design. But it makes the \
+          primary's ScaledObject as a copy of that one, with its annotations, and never resumes the copy. KEDA \
+          then holds the primary at zero pods while the Canary says `Succeeded`. It is a warning if the pause \
+          leaves some pods, or is only in a manifest so far.",
+    bad: "
+kind: ScaledObject
+metadata:
+  name: checkout-primary
+  annotations: {autoscaling.keda.sh/paused-replicas: '0'}
+",
+    good: "
+kind: ScaledObject
+metadata:
+  name: checkout-primary
+",
+    subjects: &[Kind::FLAGGER_CANARY],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let canary = FlaggerCanary(subject);
+    let Some((Kind::SCALED_OBJECT, field)) = canary.autoscaler() else { return };
+    let copy = cx.find(Kind::SCALED_OBJECT, subject.namespace(), &format!("{field}-primary"));
+    if let Some(pause) = copy.and_then(pause_of) {
+        let scaler = Autoscaler(pause.object());
+        let (outcome, severity) = match pause.str() {
+            Some("0") => ("at zero pods, and it serves nothing", Severity::Error),
+            _ => ("at one size, whatever the load", Severity::Warning),
+        };
+        cx.report(
+            field,
+            format!("{} is paused, so KEDA holds `{}` {outcome}", scaler.0, scaler.target().get("name")),
+            format!("remove the annotation `{}` from {}", pause.key().unwrap_or_default(), scaler.0),
+        )
+        .severity(severity)
+        .related(pause, "Flagger never removes this");
+    } else if let Some(original) = cx.named_by(Kind::SCALED_OBJECT, field).filter(|scaler| !scaler.is_live())
+        && let Some(pause) = pause_of(original)
+    {
+        cx.report(
+            field,
+            format!("{original} is paused in its manifest, so the copy that Flagger makes for the primary will be too"),
+            "remove the annotation from the manifest; Flagger pauses and resumes the target by itself",
+        )
+        .severity(Severity::Warning)
+        .related(pause, "copied to the primary's ScaledObject");
+    }
+}
+
+/// The annotation by which KEDA stops scaling.
+fn pause_of(scaler: Object<'_>) -> Option<Node<'_>> {
+    let switch = scaler.annotation("autoscaling.keda.sh/paused");
+    let is_on = switch.str().is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    scaler.annotation("autoscaling.keda.sh/paused-replicas").present().or(is_on.then_some(switch))
+}
