@@ -3,10 +3,12 @@
 //! [`Cluster`] serves `--cluster`, and only ever gets and lists. [`Client`] and [`Discovery`] are
 //! for the programs that keep running.
 
+mod bulk;
 mod client;
 mod discovery;
 mod error;
 mod reader;
+mod search;
 
 pub use client::{Change, Client, Filter, manifest};
 pub use discovery::{Discovery, Resource};

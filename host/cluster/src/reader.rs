@@ -9,17 +9,21 @@ use kube::api::DynamicObject;
 use rollguard_manifests::{Manifests, ObjectRef};
 use tokio::runtime::{self, Runtime};
 
+use crate::bulk::Lists;
 use crate::{Client, Discovery, Error, Filter, Resource, manifest};
 
 const CONCURRENT_REQUESTS: usize = 16;
 
 pub struct Cluster {
-    runtime: Runtime,
-    client: Client,
-    discovery: Discovery,
+    pub(crate) runtime: Runtime,
+    pub(crate) client: Client,
+    pub(crate) discovery: Discovery,
     /// The version in which to read an object, by group, kind and name.
     versions: HashMap<[String; 3], String>,
-    unreadable: Unreadable,
+    pub(crate) unreadable: Unreadable,
+    /// The queries to which the server answered that there is no such object, or no such kind.
+    pub(crate) absent: HashSet<Query>,
+    pub(crate) lists: Lists,
 }
 
 /// The kinds that could not be read, each with the reason.
@@ -39,7 +43,8 @@ impl Cluster {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let client = runtime.block_on(Client::connect(context))?;
         let discovery = Discovery::new(client.clone());
-        Ok(Self { runtime, client, discovery, versions: HashMap::new(), unreadable: Unreadable::new() })
+        let (versions, unreadable, absent, lists) = Default::default();
+        Ok(Self { runtime, client, discovery, versions, unreadable, absent, lists })
     }
 
     /// The namespace of the kubeconfig context.
@@ -86,6 +91,16 @@ impl Cluster {
         self.unreadable.iter().map(|(kind, why)| format!("going on without {kind} objects: {why}")).collect()
     }
 
+    /// The same, as each kind with the reason.
+    pub fn unreadable(&self) -> &BTreeMap<String, String> {
+        &self.unreadable
+    }
+
+    /// Whether this was asked, and the answer was that there is none.
+    pub fn lacks(&self, query: &Query) -> bool {
+        self.absent.contains(query)
+    }
+
     /// The CRDs of the custom kinds among `objects`.
     pub fn definitions(&mut self, objects: &[&ObjectRef]) -> Result<Manifests> {
         // The group of a CRD always has a dot in it.
@@ -106,12 +121,12 @@ impl Cluster {
     }
 
     /// `excuse` decides whether the failure of one query fails them all.
-    fn read(
+    pub(crate) fn read(
         &mut self,
         queries: &[Query],
         excuse: impl Fn(&mut Unreadable, &Query, Error) -> Result<(), Error>,
     ) -> Result<Manifests> {
-        let Self { runtime, client, discovery, versions, unreadable } = self;
+        let Self { runtime, client, discovery, versions, unreadable, absent, .. } = self;
         runtime.block_on(async {
             let mut requests = Vec::new();
             let mut asked = HashSet::new();
@@ -122,12 +137,16 @@ impl Cluster {
                     Ok(resource) => {
                         requests.push(async { (query.clone(), matching(client, resource, query).await) })
                     }
-                    Err(error) => excuse(unreadable, query, error)?,
+                    Err(error) => {
+                        absent.extend(matches!(error, Error::NotServed { .. }).then(|| query.clone()));
+                        excuse(unreadable, query, error)?;
+                    }
                 }
             }
             let mut found = BTreeMap::new();
             let mut answers = stream::iter(requests).buffered(CONCURRENT_REQUESTS);
             while let Some((query, answer)) = answers.next().await {
+                absent.extend(answer.as_ref().is_ok_and(Vec::is_empty).then(|| query.clone()));
                 let objects =
                     answer.or_else(|error| excuse(unreadable, &query, error).map(|()| Vec::new()))?;
                 for object in objects.iter().map(manifest) {

@@ -4,6 +4,7 @@
 pub mod admission;
 pub mod check;
 pub mod config;
+pub mod controllers;
 pub mod diff;
 pub mod fix;
 pub mod krm;
@@ -11,6 +12,7 @@ pub mod preview;
 pub mod report;
 pub mod resolver;
 pub mod traffic;
+pub mod upgrade;
 
 mod blame;
 mod live;

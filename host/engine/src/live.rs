@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rollguard_cluster::{Cluster, Query};
-use rollguard_manifests::{Definitions, Manifest, Manifests, ObjectRef};
+use rollguard_manifests::{Definitions, Manifest, Manifests, ObjectRef, Skip};
+use rollguard_runtime::Setting;
 use rollguard_runtime::validate::Target;
 
 /// Live objects, from files or from an API server.
@@ -26,6 +27,13 @@ impl Live {
             Self::Saved(_) => Vec::new(),
             Self::Cluster(cluster) => cluster.notes(),
         }
+    }
+
+    /// The same, for a report.
+    pub(crate) fn skipped(&self) -> Vec<Skip> {
+        let Self::Cluster(cluster) = self else { return Vec::new() };
+        let help = "use an account that may get and list these kinds";
+        cluster.unreadable().iter().map(|(kind, why)| Skip::new(kind, why, help)).collect()
     }
 
     pub fn default_namespace(&self) -> Option<&str> {
@@ -68,7 +76,7 @@ impl Live {
         let versions = self.versions_of(manifests, default_namespace)?;
         let existing: Vec<_> = versions.iter().flatten().map(|manifest| &manifest.id).collect();
         let definitions = Definitions::among(self.definitions(&existing)?.iter().chain(manifests));
-        Ok(Before { versions, definitions })
+        Ok(Before { versions, definitions, absent: Vec::new() })
     }
 
     /// CRDs, among them those of the custom kinds in `objects`.
@@ -127,11 +135,13 @@ impl Live {
 pub(crate) struct Before {
     pub versions: Vec<Option<Arc<Manifest>>>,
     definitions: Definitions,
+    /// What each of them names and the cluster lacks, as the policy is told it.
+    pub absent: Vec<Option<Setting>>,
 }
 
 impl Before {
     pub fn with(versions: Vec<Option<Arc<Manifest>>>, manifests: &Manifests) -> Self {
-        Self { versions, definitions: Definitions::among(manifests) }
+        Self { versions, definitions: Definitions::among(manifests), absent: Vec::new() }
     }
 
     /// The live version of the manifest with this number, and its CRD.
@@ -150,12 +160,16 @@ fn target_of(id: &ObjectRef, default_namespace: Option<&str>) -> Target {
     }
 }
 
-fn queries(targets: &[Target]) -> Vec<Query> {
-    let query = |Target { group, kind, namespace, name }| Query { group, kind, namespace, name };
-    targets.iter().cloned().map(query).collect()
+pub(crate) fn query(target: &Target) -> Query {
+    let Target { group, kind, namespace, name } = target.clone();
+    Query { group, kind, namespace, name }
 }
 
-fn matching(saved: &Manifests, targets: &[Target]) -> Manifests {
+pub(crate) fn queries(targets: &[Target]) -> Vec<Query> {
+    targets.iter().map(query).collect()
+}
+
+pub(crate) fn matching(saved: &Manifests, targets: &[Target]) -> Manifests {
     let mut wanted = HashMap::<_, HashSet<_>>::new();
     for target in targets {
         let key = (target.group.as_str(), target.kind.as_str(), target.name.as_deref());

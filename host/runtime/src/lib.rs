@@ -7,10 +7,12 @@ pub mod address_space;
 pub mod admission;
 pub mod catalog;
 pub mod change;
+pub mod controllers;
 pub mod drift;
 pub mod limits;
 pub mod progress;
 pub mod traffic;
+pub mod upgrade;
 pub mod validate;
 
 mod code;

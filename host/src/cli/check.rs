@@ -1,16 +1,19 @@
 //! `rollguard check`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rollguard::check::{Checker, Report};
 use rollguard::validate::Severity;
+use rollguard::{Limits, Policy};
+use rollguard_engine::check::Gathered;
 use rollguard_engine::config::FailOn;
+use rollguard_engine::controllers::{self, ARGO_ROLLOUTS, FLAGGER, Stated};
 use rollguard_engine::fix::Repairs;
-use rollguard_engine::report::counted;
-use rollguard_engine::{Live, report};
-use rollguard_manifests::{Input, Manifests, read_with};
+use rollguard_engine::report::{self, counted};
+use rollguard_manifests::{Input, Manifests};
 
-use super::bar::{bar, with_bar};
-use super::options::{InputArgs, LiveArgs, PolicyArgs};
+use super::bar::bar;
+use super::options::{LiveArgs, PolicyArgs};
+use super::subjects::SubjectArgs;
 use super::{Outcome, output};
 
 /// Fewer objects than this take too little time for a progress bar to be read.
@@ -19,7 +22,7 @@ const OBJECTS_WORTH_A_BAR: usize = 20_000;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: InputArgs,
+    input: SubjectArgs,
 
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
@@ -66,23 +69,32 @@ pub enum Format {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    ensure!(!args.fix || !args.input.is_audit(), "`--fix` repairs files: give a PATH");
     let mut config = args.policy.config()?;
     let mut live = args.live.open()?;
-    config.namespace = args.input.default_namespace(live.as_ref());
+    args.input.add_to(&mut config, live.as_ref())?;
     config.field_manager = args.field_manager;
-    let checker = Checker::new(&config)?;
+    let policy = Policy::new()?;
+    let checker = Checker::on(policy.clone(), &config, Limits::default())?;
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
-    args.input.reading.add_to(&mut config)?;
 
-    let Input { mut manifests, errors, skipped, .. } =
-        with_bar(&config, |options| read_with(&args.input.paths, options));
+    let input = args.input.read(&config);
+    let stated = Stated { by_flag: args.policy.argo_version.as_deref(), by_config: config.argo_version.as_deref() };
+    let (checker, in_use) =
+        controllers::follow(&policy, &checker.for_input(&input), stated, live.as_mut(), &input.manifests)?;
+    let Input { mut manifests, errors, skipped, .. } = input;
     let mut repairs = Repairs::default();
-    let mut check = |manifests: &Manifests| judge(&checker, manifests, &mut live);
+    let mut check = |manifests: &Manifests| {
+        let gathered = args.input.gather(&checker, manifests, live.as_mut(), &[ARGO_ROLLOUTS.1, FLAGGER.1])?;
+        Ok(judge(&checker, gathered))
+    };
     let mut checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
     checked.cover(errors, skipped);
-    output::live_notes(live.as_ref());
+    checked.controllers = controllers::worth_saying(in_use, &checked.releases, live.as_ref());
     if args.diff || !matches!(args.format, Format::Text | Format::Github) {
         checked.skipped.iter().for_each(|skip| output::note(&report::skip_in_words(skip)));
+    } else if !args.input.is_audit() {
+        output::live_notes(live.as_ref());
     }
     if !args.diff {
         checked.errors.extend(repairs.save());
@@ -104,12 +116,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn judge(checker: &Checker, manifests: &Manifests, live: &mut Option<Live>) -> Result<Report> {
-    if manifests.len() < OBJECTS_WORTH_A_BAR {
-        return checker.check_over(manifests, live.as_mut(), &|| ());
+fn judge(checker: &Checker, gathered: Gathered) -> Report {
+    if gathered.subjects() < OBJECTS_WORTH_A_BAR {
+        return checker.check_gathered(gathered, &|| ());
     }
-    let bar = bar("Checking", "objects", manifests.len());
-    let checked = checker.check_over(manifests, live.as_mut(), &|| bar.inc(1));
+    let bar = bar("Checking", "objects", gathered.subjects());
+    let checked = checker.check_gathered(gathered, &|| bar.inc(1));
     bar.finish_and_clear();
     checked
 }
@@ -121,6 +133,10 @@ pub fn print(
     namespace: Option<&str>,
     failing: Severity,
 ) -> Result<()> {
+    if !matches!(format, Format::Text | Format::Json) {
+        let in_words = found.controllers.iter().map(report::controller_in_words);
+        in_words.for_each(|words| output::note(&format!("judged for {words}")));
+    }
     match format {
         Format::Text => output::verbatim(&report::text(found, output::has_colour())),
         Format::Json => output::json(&report::json(found, namespace)),

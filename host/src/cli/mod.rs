@@ -11,7 +11,9 @@ mod preview;
 mod progress;
 mod rules;
 mod serve;
+mod subjects;
 mod traffic;
+mod upgrade;
 
 use std::process::ExitCode;
 
@@ -30,10 +32,12 @@ const EXIT_STATUS: &str = "Exit status: 0 nothing wrong; 1 an error finding, a d
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find the faults in manifests
+    /// Find the faults in manifests, or in the releases of a cluster
     Check(check::Args),
     /// Say what merging or applying a change will do to each release
     Preview(preview::Args),
+    /// Say what an upgrade of Argo Rollouts will do to each Rollout
+    Upgrade(upgrade::Args),
     /// List the rules of `check`
     Rules(rules::ListArgs),
     /// Say what a rule finds and why it matters
@@ -72,6 +76,7 @@ pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(args),
         Command::Preview(args) => preview::run(args),
+        Command::Upgrade(args) => upgrade::run(args),
         Command::Rules(args) => rules::list(args),
         Command::Explain(args) => rules::explain(args),
         Command::Completions { shell } => completions(shell),

@@ -127,9 +127,9 @@ pub struct PolicyArgs {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// The Argo Rollouts release in use, or `none` under another controller [default: 1.9]
+    /// The Argo Rollouts release in use, its Helm chart as chart-X.Y.Z, or `none` under another controller [default: 1.9]
     #[arg(long, value_name = "X.Y|none")]
-    argo_version: Option<String>,
+    pub argo_version: Option<String>,
 
     /// Make a reference to an object that was not given an error
     #[arg(long)]

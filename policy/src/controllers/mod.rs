@@ -18,7 +18,8 @@ type Found = (Controller, Installation);
 
 /// The release that a user's version stands for. `None` for `none`.
 pub fn release(version: &str) -> Result<Option<ArgoRelease>, InvalidInput> {
-    Ok(ArgoVersion::parse(version)?.map(|release| ArgoRelease {
+    let release = if version.is_empty() { Some(ArgoVersion::NEWEST) } else { ArgoVersion::parse(version)? };
+    Ok(release.map(|release| ArgoRelease {
         version: release.in_full(),
         chart: chart::named_by(version).map(str::to_owned),
         caveat: argo::caveat(release),

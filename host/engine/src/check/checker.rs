@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rollguard_manifests::Manifest;
+use rollguard_manifests::{Input, Manifest};
 use rollguard_plugin::Plugin;
 use rollguard_runtime::validate::{Request, Rule};
 use rollguard_runtime::{Limits, Policy, Setting};
@@ -22,6 +22,8 @@ pub struct Checker {
     user_policies: Vec<UserPolicy>,
     settings: Arc<[Setting]>,
     overrides: Arc<Overrides>,
+    /// What was not read may hold the objects that the cluster lacks.
+    pub(super) is_input_partial: bool,
 }
 
 impl Checker {
@@ -51,6 +53,7 @@ impl Checker {
             user_policies,
             settings: [].into(),
             overrides: Arc::default(),
+            is_input_partial: false,
         };
         let ids = |rules: Vec<Rule>| rules.into_iter().map(|rule| rule.id).collect::<Vec<_>>();
         if !checker.user_policies.is_empty() {
@@ -85,7 +88,22 @@ impl Checker {
             user_policies: self.user_policies.iter().map(isolate).collect(),
             settings: self.settings.clone(),
             overrides: self.overrides.clone(),
+            is_input_partial: self.is_input_partial,
         }
+    }
+
+    /// A checker that knows whether all of `input` could be read.
+    #[doc(hidden)]
+    pub fn for_input(&self, input: &Input) -> Self {
+        Self { is_input_partial: !input.errors.is_empty() || !input.skipped.is_empty(), ..self.clone() }
+    }
+
+    /// Each of `more` replaces its namesake. An empty one only removes it.
+    pub(crate) fn with_settings(&self, more: impl IntoIterator<Item = Setting>) -> Self {
+        let more = Vec::from_iter(more);
+        let kept = self.settings.iter().filter(|own| more.iter().all(|new| new.name != own.name));
+        let set = more.iter().filter(|setting| !setting.value.is_empty());
+        Self { settings: kept.chain(set).cloned().collect(), ..self.clone() }
     }
 
     /// Asks what an object needs.
@@ -132,7 +150,7 @@ impl Checker {
         previous: Option<&Manifest>,
         related: &[Arc<Manifest>],
     ) -> Result<Vec<Diagnostic>> {
-        self.ask(self.judges().skip(1), subject, previous, related)
+        self.ask(self.judges().skip(1), &self.request(subject, previous, related, None), subject, related)
     }
 
     /// Judges one object. `previous` is its live version.
@@ -141,28 +159,38 @@ impl Checker {
         subject: &Arc<Manifest>,
         previous: Option<&Manifest>,
         related: &[Arc<Manifest>],
+        absent: Option<&Setting>,
     ) -> Result<Vec<Diagnostic>> {
-        let found = self.ask(self.judges(), subject, previous, related)?;
+        let found = self.ask(self.judges(), &self.request(subject, previous, related, absent), subject, related)?;
         Ok(found.into_iter().filter_map(|diagnostic| self.overrides.apply(diagnostic)).collect())
+    }
+
+    pub(crate) fn request(
+        &self,
+        subject: &Manifest,
+        previous: Option<&Manifest>,
+        related: &[Arc<Manifest>],
+        absent: Option<&Setting>,
+    ) -> Request {
+        Request {
+            subject: subject.json.clone(),
+            previous: previous.map(|previous| previous.json.clone()),
+            related: related.iter().map(|manifest| manifest.json.clone()).collect(),
+            settings: self.settings.iter().chain(absent).cloned().chain(provenance::settings(subject, related)).collect(),
+        }
     }
 
     fn ask<'a>(
         &self,
         judges: impl Iterator<Item = Judge<'a>>,
+        request: &Request,
         subject: &Arc<Manifest>,
-        previous: Option<&Manifest>,
         related: &[Arc<Manifest>],
     ) -> Result<Vec<Diagnostic>> {
-        let request = Request {
-            subject: subject.json.clone(),
-            previous: previous.map(|previous| previous.json.clone()),
-            related: related.iter().map(|manifest| manifest.json.clone()).collect(),
-            settings: self.settings.iter().cloned().chain(provenance::settings(subject, related)).collect(),
-        };
         let object = |number: u32| number.checked_sub(1).map_or(Some(subject), |n| related.get(n as usize));
         let mut diagnostics = Vec::new();
         for judge in judges {
-            let findings = judge.validator.check(&request);
+            let findings = judge.validator.check(request);
             for finding in findings.map_err(|error| judge.owning(blame(error, subject, related)))? {
                 let complaint = || format!("{} reported on an object that it was not given", judge.name());
                 let found = Diagnostic::new(finding, object).with_context(complaint)?;

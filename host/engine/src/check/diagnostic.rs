@@ -22,6 +22,8 @@ pub struct Diagnostic {
     pub related: Vec<Place>,
     pub(crate) fix: Vec<(Arc<Manifest>, Edit)>,
     pub(crate) is_built_in: bool,
+    /// The release of Argo Rollouts that brings it, in the report of an upgrade.
+    pub(crate) since: Option<String>,
 }
 
 /// A field of an object.
@@ -55,6 +57,7 @@ impl Diagnostic {
             related: finding.related.into_iter().map(place).collect::<Option<_>>()?,
             fix: finding.fix.into_iter().map(edit).collect::<Option<_>>()?,
             is_built_in: true,
+            since: None,
         })
     }
 

@@ -12,6 +12,7 @@ use rollguard_runtime::validate::{Severity, Target};
 use super::provenance::Followed;
 use super::{Checker, Diagnostic, placeholders};
 use crate::Live;
+use crate::controllers::InUse;
 use crate::live::Before;
 use crate::resolver::{Entry, Options, Resolver};
 
@@ -29,6 +30,9 @@ pub struct Report {
     pub skipped: Vec<Skip>,
     /// How many objects were judged.
     pub objects: usize,
+    /// The controllers for which they were judged, if that needs saying.
+    #[doc(hidden)]
+    pub controllers: Vec<InUse>,
 }
 
 impl Report {
@@ -84,16 +88,7 @@ impl Checker {
         live: Option<&mut Live>,
         judged: &(dyn Fn() + Sync),
     ) -> Result<Report> {
-        let entry = |manifest| self.entry(manifest);
-        let (mut entries, mut errors) = entries_of(&entry, manifests);
-        let (inputs, mut before) = (entries.len(), Before::default());
-        if let Some(live) = live {
-            let subjects: Manifests = entries.iter().map(|entry| entry.manifest.clone()).collect();
-            before = live.before(&subjects, self.default_namespace())?;
-            let replaced = before.versions.iter().flatten().map(|manifest| identity(&manifest.id)).collect();
-            add_live_entries(&entry, live, replaced, &mut entries, &mut errors)?;
-        }
-        Ok(self.judge_all(self.resolver(inputs, entries), &before, errors, judged))
+        Ok(self.check_gathered(self.gather(manifests, live)?, judged))
     }
 
     pub(crate) fn resolver(&self, inputs: usize, entries: Vec<Entry>) -> Resolver {
@@ -113,7 +108,7 @@ impl Checker {
             let mut related = resolver.related(number);
             followed.set_owners(&resolver, subject, &mut related);
             related.extend(definition.cloned());
-            self.judge(subject, previous, &related)
+            self.judge(subject, previous, &related, before.absent.get(number).and_then(Option::as_ref))
         };
         let results: Vec<_> =
             (0..resolver.inputs()).into_par_iter().map(judge).inspect(|_| judged()).collect();

@@ -14,7 +14,7 @@ use rollguard_runtime::validate::Severity;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(crate) use overrides::Overrides;
+pub(crate) use overrides::{MISSING_OBJECT_RULE, Overrides};
 pub use overrides::unknown_rule;
 pub use reading::ReadingFlags;
 

@@ -14,7 +14,7 @@ use super::{Config, Ignore, Level};
 use crate::check::Diagnostic;
 
 /// The rule whose notes `--require-references` makes errors.
-const MISSING_OBJECT_RULE: &str = "reference/not-found";
+pub const MISSING_OBJECT_RULE: &str = "reference/not-found";
 
 #[derive(Default)]
 pub struct Overrides {

@@ -58,6 +58,7 @@ impl Preview {
 
     /// Of an apply over what is running.
     pub fn of_apply(policy: &Policy, checker: &Checker, input: Input, live: &mut Live) -> Result<Self> {
+        let checker = &checker.for_input(&input);
         let versions = live.versions_of(&input.manifests, checker.default_namespace())?;
         let (mut pairs, mut running, mut seen) = (Pairs::default(), Vec::new(), HashSet::new());
         for (old, new) in

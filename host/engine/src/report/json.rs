@@ -4,6 +4,7 @@ use rollguard_manifests::{Manifest, ObjectRef, Skip};
 use rollguard_runtime::ObjectId;
 use serde::Serialize;
 
+use super::controllers::JsonController;
 use super::severity_name;
 use super::words::rendered;
 use crate::check::{Diagnostic, Place, Report};
@@ -59,6 +60,8 @@ pub struct JsonReport<'a, Release> {
     releases: Vec<Release>,
     skipped: Vec<JsonSkip<'a>>,
     errors: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    controllers: Vec<JsonController<'a>>,
 }
 
 #[derive(Serialize)]
@@ -91,6 +94,8 @@ struct JsonFinding<'a> {
     place: JsonPlace<'a>,
     related: Vec<JsonPlace<'a>>,
     fixable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -125,6 +130,7 @@ pub fn with_releases<'a, Release>(
             .map(|Skip { path, reason, help, .. }| JsonSkip { path, reason, help })
             .collect(),
         errors: report.errors.iter().map(|error| format!("{error:#}")).collect(),
+        controllers: report.controllers.iter().map(JsonController::from).collect(),
     }
 }
 
@@ -154,6 +160,7 @@ fn listed<'a>(diagnostics: &'a [Diagnostic], default_namespace: Option<&'a str>)
         place: place(&diagnostic.place),
         related: diagnostic.related.iter().map(place).collect(),
         fixable: !diagnostic.fix.is_empty(),
+        since: diagnostic.since.as_deref(),
     };
     Findings { findings: diagnostics.iter().map(finding).collect() }
 }

@@ -1,5 +1,6 @@
 //! Findings in each output format.
 
+mod controllers;
 mod escape;
 mod json;
 mod junit;
@@ -14,6 +15,7 @@ mod yaml;
 use rollguard_runtime::ObjectId;
 use rollguard_runtime::validate::Severity;
 
+pub use controllers::controller_in_words;
 pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands, xml};
 pub use json::{JsonObject, JsonRelease, findings, json, with_releases};
 pub use junit::junit;

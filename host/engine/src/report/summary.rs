@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rollguard_manifests::Skip;
 use rollguard_runtime::validate::Severity;
 
-use super::{counted, plain, severity_name, without_line_commands};
+use super::{controller_in_words, counted, plain, severity_name, without_line_commands};
 use crate::check::{Diagnostic, Report};
 
 pub fn summary(report: &Report) -> String {
@@ -26,7 +26,9 @@ pub fn summary(report: &Report) -> String {
         (report.errors.len(), format!(" Incomplete: {}.", counted(report.errors.len(), "failure"))),
     ];
     line.extend(parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words));
-    format!("{}{line}\n", skips(&report.skipped))
+    let used = |used| format!("Judged for {}\n", plain(&controller_in_words(used)));
+    let controllers: String = report.controllers.iter().map(used).collect();
+    format!("{}{}{line}\n", skips(&report.skipped), without_line_commands(&controllers))
 }
 
 /// Such as "1 error, 2 notes".
