@@ -1,7 +1,17 @@
 // Answers the calls of the parity test through jco's typed bindings: a line in, a line out.
 
 import { text } from "node:stream/consumers";
-import { admission, catalog, change, drift, progress, traffic, validate } from "./generated/policy.js";
+import {
+  admission,
+  catalog,
+  change,
+  controllers,
+  drift,
+  progress,
+  traffic,
+  upgrade,
+  validate,
+} from "./generated/policy.js";
 
 /** @type {Record<string, (args: any) => unknown>} */
 const functions = {
@@ -23,6 +33,10 @@ const functions = {
   "catalog.groups": () => catalog.groups(),
   "change.references": (a) => change.references(a.subject, a.settings),
   "change.judge": (a) => change.judge(a.request),
+  "controllers.release": (a) => controllers.release(a.version),
+  "controllers.searches": () => controllers.searches(),
+  "controllers.installed": (a) => controllers.installed(a.found, a.settings),
+  "upgrade.judge": (a) => upgrade.judge(a.request, a.version),
 };
 
 /** @param {{name: string, arguments: unknown}} call */

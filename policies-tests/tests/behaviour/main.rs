@@ -1,5 +1,6 @@
 //! What users see, tested through the real component. No cluster is needed.
 
+mod audit;
 mod cases;
 mod component;
 mod config;
@@ -20,4 +21,5 @@ mod routers;
 mod rules;
 mod serve;
 mod traffic;
+mod upgrade;
 mod wrong_types;

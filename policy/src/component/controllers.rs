@@ -15,7 +15,7 @@ impl Guest for Component {
         controllers::searches()
     }
 
-    fn installed(objects: Vec<String>, settings: Vec<Setting>) -> Result<InstalledControllers, InvalidInput> {
-        controllers::installed(&objects, spelt_right(&settings)?)
+    fn installed(found: Vec<String>, settings: Vec<Setting>) -> Result<InstalledControllers, InvalidInput> {
+        controllers::installed(&found, spelt_right(&settings)?)
     }
 }

@@ -55,7 +55,6 @@ pub fn installed(objects: &[String], settings: &[Setting]) -> Result<InstalledCo
     objects.sort_by_key(|object| object.namespace().0);
     let found = argo::all(&objects, &settings.absent).into_iter().chain(flagger::all(&objects));
     let (controllers, installations): (Vec<_>, Vec<_>) = found.unzip();
-    let value = serde_json::to_string(&installations).ok().filter(|_| !installations.is_empty());
-    let settings = Vec::from_iter(value.map(|value| Setting { name: INSTALLED.to_owned(), value }));
-    Ok(InstalledControllers { controllers, settings })
+    let value = serde_json::to_string(&installations).unwrap_or_default();
+    Ok(InstalledControllers { controllers, settings: vec![Setting { name: INSTALLED.to_owned(), value }] })
 }

@@ -49,7 +49,7 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "change.judge" => call!(change::judge(request))?.encode(),
         "controllers.release" => call!(controllers::release(version))?.encode(),
         "controllers.searches" => call!(controllers::searches()).encode(),
-        "controllers.installed" => call!(controllers::installed(objects, settings))?.encode(),
+        "controllers.installed" => call!(controllers::installed(found, settings))?.encode(),
         "upgrade.judge" => call!(upgrade::judge(request, version))?.encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use policies_tests::samples::{argo_controller, argo_plugins};
 use policies_tests::{entries_of, repository};
 use rollguard::progress::Observation;
 use rollguard::{Error, ObjectId, Policy, Setting, admission, change, drift, validate};
@@ -20,6 +21,7 @@ pub fn all() -> Vec<Call> {
     let mut recorder = Recorder { policy: Policy::new().unwrap(), calls: Vec::new() };
     recorder.rules();
     recorder.misspelt_setting();
+    recorder.controllers();
     for case in cases("check") {
         recorder.manifests(&objects(&case.join("faulty.yaml")));
     }
@@ -73,6 +75,19 @@ impl Recorder {
         assert_eq!(record!(self, "validate.references", references(subject, settings)), None);
     }
 
+    fn controllers(&mut self) {
+        for version in ["", "none", "v1.12.0", "chart-2.21.0", "2.37.3"] {
+            record!(self, "controllers.release", argo_release(version));
+        }
+        record!(self, "controllers.searches", controller_searches());
+        let objects = [argo_controller("v1.7.1"), argo_plugins(r#"[{"name": "example/gate"}]"#)];
+        let objects = objects.map(|object| object.to_string());
+        for found in [&objects[..1], &objects] {
+            let settings: &[Setting] = &[];
+            record!(self, "controllers.installed", installed_controllers(found, settings));
+        }
+    }
+
     fn manifests(&mut self, objects: &[String]) {
         let settings = &[Setting::new("namespace", "shop")];
         for (index, subject) in objects.iter().enumerate() {
@@ -91,6 +106,9 @@ impl Recorder {
             record!(self, "traffic.plan-references", plan_references(subject, settings));
             record!(self, "traffic.current-stage", current_stage(subject, related, settings));
             self.change(subject, related);
+            let settings_of_old = vec![Setting::new("argo-version", "1.0")];
+            let (request, version) = (&validate::Request { settings: settings_of_old, ..request.clone() }, "1.9");
+            record!(self, "upgrade.judge", judge_upgrade(request, version));
             let rollout = subject;
             if let Some(decision) = record!(self, "traffic.weights", weights(rollout, related, settings)) {
                 let split = &decision.split;

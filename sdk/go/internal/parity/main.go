@@ -24,7 +24,8 @@ type call struct {
 		Settings                 rollguard.Settings
 		Split                    rollguard.Split
 		Phase                    rollguard.CanaryPhase
-		State                    string
+		State, Version           string
+		Found                    []rollguard.JSON
 		Observation              rollguard.Observation
 		Objects                  []rollguard.ObjectID
 		Findings                 []rollguard.Finding
@@ -106,6 +107,16 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.ChangeReferences(ctx, a.Subject, a.Settings)
 	case "change.judge":
 		return withRequest(ctx, a.Request, policy.JudgeChange)
+	case "controllers.release":
+		return policy.ArgoRelease(ctx, a.Version)
+	case "controllers.searches":
+		return policy.ControllerSearches(ctx)
+	case "controllers.installed":
+		return policy.InstalledControllers(ctx, a.Found, a.Settings)
+	case "upgrade.judge":
+		return withRequest(ctx, a.Request, func(ctx context.Context, request rollguard.CheckRequest) (rollguard.Impact, error) {
+			return policy.JudgeUpgrade(ctx, request, a.Version)
+		})
 	default:
 		return nil, fmt.Errorf("no method for %s", c.Name)
 	}
