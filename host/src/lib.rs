@@ -37,4 +37,6 @@ pub mod serve;
 pub mod watch;
 
 pub use rollguard_runtime::{COMPONENT, Error, InvalidInput, Limits, ObjectId, Policy, Setting, WIT};
-pub use rollguard_runtime::{admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate};
+pub use rollguard_runtime::{
+    admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate,
+};

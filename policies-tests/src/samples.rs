@@ -82,6 +82,9 @@ pub fn argo_plugins(step_plugins: &str) -> Value {
 /// The example's Rollout, Services and VirtualService, with no namespace. Its unrelated tcp route gets the
 /// Rollout rejected from Argo Rollouts 1.4.
 pub fn with_tcp_route() -> String {
-    let files = [include_str!("../../examples/checkout/rollout.yaml"), include_str!("../../examples/checkout/routing.yaml")];
+    let files = [
+        include_str!("../../examples/checkout/rollout.yaml"),
+        include_str!("../../examples/checkout/routing.yaml"),
+    ];
     files.join("---\n").replace("  namespace: shop\n", "")
 }

@@ -41,8 +41,10 @@ pub(crate) fn read(request: &Request) -> Result<(Vec<Document<'_>>, Settings<'_>
     let settings = Settings::parse(&request.settings)?;
     settings.owners.check_range(request.related.len())?;
     let objects = std::iter::once(&request.subject).chain(&request.related);
-    let documents =
-        objects.zip(0..).map(|(json, number)| parse(json, number, &settings)).collect::<Result<Vec<_>, _>>()?;
+    let documents = objects
+        .zip(0..)
+        .map(|(json, number)| parse(json, number, &settings))
+        .collect::<Result<Vec<_>, _>>()?;
     let settings = settings.for_subject(documents[0].object());
     Ok((documents, settings))
 }

@@ -43,14 +43,25 @@ impl Cluster {
 
     /// Whether the server is known not to have this kind.
     pub fn lacks_kind(&mut self, group: &str, kind: &str) -> bool {
-        matches!(self.runtime.block_on(self.discovery.resource(group, kind, None)), Err(Error::NotServed { .. }))
+        matches!(
+            self.runtime.block_on(self.discovery.resource(group, kind, None)),
+            Err(Error::NotServed { .. })
+        )
     }
 
     /// Adds to `found` the lists that answer these queries of one kind, and returns the other queries.
-    fn answer(&mut self, resource: &Resource, queries: &[&Query], home: &str, found: &mut Manifests) -> Result<Vec<Query>> {
+    fn answer(
+        &mut self,
+        resource: &Resource,
+        queries: &[&Query],
+        home: &str,
+        found: &mut Manifests,
+    ) -> Result<Vec<Query>> {
         let scope = |query: &Query| query.namespace.clone().filter(|_| resource.namespaced);
         let mut scopes: BTreeSet<_> = queries.iter().map(|query| scope(query)).collect();
-        let is_wide = scopes.contains(&None) || scopes.len() > FEW_NAMESPACES || self.lists.contains_key(&key(resource, None));
+        let is_wide = scopes.contains(&None)
+            || scopes.len() > FEW_NAMESPACES
+            || self.lists.contains_key(&key(resource, None));
         let everywhere = if is_wide { Some(self.listed(resource, None)?) } else { None };
         let mut answered = BTreeSet::new();
         let start = found.len();
@@ -72,10 +83,12 @@ impl Cluster {
             }
         }
         let ids = found[start..].iter().map(|object| &object.id);
-        let names: HashSet<_> = ids.flat_map(|id| [(id.namespace.clone(), &id.name), (None, &id.name)]).collect();
+        let names: HashSet<_> =
+            ids.flat_map(|id| [(id.namespace.clone(), &id.name), (None, &id.name)]).collect();
         let (answered, others): (Vec<_>, Vec<_>) =
             queries.iter().copied().cloned().partition(|query| answered.contains(&scope(query)));
-        let is_absent = |query: &Query| query.name.as_ref().is_some_and(|name| !names.contains(&(scope(query), name)));
+        let is_absent =
+            |query: &Query| query.name.as_ref().is_some_and(|name| !names.contains(&(scope(query), name)));
         self.absent.extend(answered.into_iter().filter(is_absent));
         Ok(others)
     }

@@ -18,7 +18,9 @@ impl Cluster {
                 (Some(namespace), Some(name), None) => {
                     client.get(&resource, Some(&namespace), &name).await.map(Vec::from_iter)
                 }
-                (namespace, name, labels) => client.list(&resource, &Filter { namespace, name, labels }).await,
+                (namespace, name, labels) => {
+                    client.list(&resource, &Filter { namespace, name, labels }).await
+                }
             }
         });
         match answer {

@@ -31,7 +31,13 @@ impl Policy {
     /// # Errors
     ///
     /// [`Error::InvalidInput`] if an object is not a JSON object or a setting has a bad value.
-    pub fn installed_controllers(&self, objects: &[String], settings: &[Setting]) -> Result<InstalledControllers, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_controllers().call_installed(store, objects, settings))??)
+    pub fn installed_controllers(
+        &self,
+        objects: &[String],
+        settings: &[Setting],
+    ) -> Result<InstalledControllers, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_controllers().call_installed(store, objects, settings)
+        })??)
     }
 }

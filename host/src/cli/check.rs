@@ -79,13 +79,15 @@ pub fn run(args: Args) -> Result<Outcome> {
     let failing: Severity = args.fail_on.or(config.fail_on).unwrap_or_default().into();
 
     let input = args.input.read(&config);
-    let stated = Stated { by_flag: args.policy.argo_version.as_deref(), by_config: config.argo_version.as_deref() };
+    let stated =
+        Stated { by_flag: args.policy.argo_version.as_deref(), by_config: config.argo_version.as_deref() };
     let (checker, in_use) =
         controllers::follow(&policy, &checker.for_input(&input), stated, live.as_mut(), &input.manifests)?;
     let Input { mut manifests, errors, skipped, .. } = input;
     let mut repairs = Repairs::default();
     let mut check = |manifests: &Manifests| {
-        let gathered = args.input.gather(&checker, manifests, live.as_mut(), &[ARGO_ROLLOUTS.1, FLAGGER.1])?;
+        let gathered =
+            args.input.gather(&checker, manifests, live.as_mut(), &[ARGO_ROLLOUTS.1, FLAGGER.1])?;
         Ok(judge(&checker, gathered))
     };
     let mut checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };

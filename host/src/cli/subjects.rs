@@ -43,7 +43,11 @@ impl SubjectArgs {
 
     /// Empty for an audit.
     pub fn read(&self, config: &Config) -> Input {
-        if self.is_audit() { Input::default() } else { with_bar(config, |options| read_with(&self.paths, options)) }
+        if self.is_audit() {
+            Input::default()
+        } else {
+            with_bar(config, |options| read_with(&self.paths, options))
+        }
     }
 
     /// `kinds` are the groups and kinds of the releases that an audit judges.

@@ -5,7 +5,8 @@ use policies_tests::samples::{argo_controller, argo_plugins, blue_green, in_name
 
 #[test]
 fn the_saved_releases_are_the_subjects() {
-    let saved = [in_namespace("shop", &rollout("120")), in_namespace("blog", &blue_green("web"))].join("---\n");
+    let saved =
+        [in_namespace("shop", &rollout("120")), in_namespace("blog", &blue_green("web"))].join("---\n");
     let sandbox = Sandbox::with(&[("live.yaml", &saved)]);
     assert_eq!(sandbox.run("check --live live.yaml").code, 1);
     // What was not saved may exist all the same.

@@ -21,7 +21,10 @@ fn only_what_the_upgrade_brings_is_a_finding() {
         let release = &run.json()["releases"][number];
         json!([release["object"]["name"], release["effect"], release["from"], release["remainingErrors"]])
     };
-    assert_eq!([0, 1].map(effect), [json!(["checkout", "rejected", "1.3.0", 0]), json!(["cart", "unchanged", "1.3.0", 1])]);
+    assert_eq!(
+        [0, 1].map(effect),
+        [json!(["checkout", "rejected", "1.3.0", 0]), json!(["cart", "unchanged", "1.3.0", 1])]
+    );
 
     let later = sandbox.run("upgrade . --from 1.4 --to v1.6.6");
     assert!(later.code == 0 && later.stdout.contains("finds errors in 2 with or without"), "{later:#?}");
@@ -37,12 +40,16 @@ fn what_was_not_judged_is_never_called_unchanged() {
 
     let run = sandbox.run("upgrade plain.yaml --from 0.10 --to 1.12 --format json");
     let skipped = run.json()["skipped"].to_string();
-    assert!(skipped.contains("0.10 is older than 1.0") && skipped.contains("1.12 is newer than"), "{skipped}");
+    assert!(
+        skipped.contains("0.10 is older than 1.0") && skipped.contains("1.12 is newer than"),
+        "{skipped}"
+    );
 }
 
 #[test]
 fn a_templates_finding_counts_against_the_rollouts_that_use_it() {
-    let user = rollout("20").replace("pause: {duration: 5m}", "analysis: {templates: [{templateName: smoke}]}");
+    let user =
+        rollout("20").replace("pause: {duration: 5m}", "analysis: {templates: [{templateName: smoke}]}");
     let template = "{apiVersion: argoproj.io/v1alpha1, kind: AnalysisTemplate, metadata: {name: smoke}, spec: {metrics: \
         [{name: up, successCondition: result == true, provider: {web: {url: 'http://web', method: POST}}}]}}";
     let sandbox = Sandbox::with(&[("app.yaml", &format!("{user}---\n{template}\n"))]);
@@ -53,7 +60,8 @@ fn a_templates_finding_counts_against_the_rollouts_that_use_it() {
 
 #[test]
 fn the_config_gives_the_current_version_and_switches_rules_off() {
-    let sandbox = Sandbox::with(&[("app.yaml", &with_tcp_route()), ("rollguard.toml", "argo-version = '1.3'")]);
+    let sandbox =
+        Sandbox::with(&[("app.yaml", &with_tcp_route()), ("rollguard.toml", "argo-version = '1.3'")]);
     assert_eq!(sandbox.run("upgrade app.yaml --to 1.6").code, 1);
     assert_eq!(sandbox.run("upgrade app.yaml --from 1.5 --to 1.6").code, 0);
     sandbox.write("rollguard.toml", "[severity]\n'istio/unrelated-route' = 'off'");
@@ -74,7 +82,9 @@ fn a_version_that_is_no_release_is_refused_or_remarked_on() {
         let run = sandbox.run(args);
         assert!(run.code == 2 && run.stderr.contains(said), "{args}: {run:#?}");
     }
-    for (version, said) in [("chart-2.37.3", "Argo Rollouts 1.7.1 (chart 2.37.3)"), ("1.37", "1.37 is newer than")] {
+    for (version, said) in
+        [("chart-2.37.3", "Argo Rollouts 1.7.1 (chart 2.37.3)"), ("1.37", "1.37 is newer than")]
+    {
         let run = sandbox.run(&format!("check app.yaml --argo-version {version}"));
         assert!(run.code == 0 && run.stdout.contains(said), "{run:#?}");
     }
@@ -83,6 +93,10 @@ fn a_version_that_is_no_release_is_refused_or_remarked_on() {
 #[test]
 fn the_manual_shows_what_the_example_really_gives() {
     let run = run(&mut rollguard(format!("upgrade examples/checkout {CHARTS}").split(' ')), "");
-    assert!(fs::read_to_string(repository("docs/upgrade.md")).unwrap().contains(&run.stdout), "{}", run.stdout);
+    assert!(
+        fs::read_to_string(repository("docs/upgrade.md")).unwrap().contains(&run.stdout),
+        "{}",
+        run.stdout
+    );
     assert_eq!((run.code, run.stderr.as_str()), (1, ""));
 }

@@ -6,7 +6,7 @@ use crate::api::InvalidInput;
 use crate::api::validate::{Finding, Severity};
 use crate::model::{Document, Object};
 use crate::rules::{Context, is_rejection};
-use crate::settings::Settings;
+use crate::settings::{Absent, Settings};
 use crate::transition::as_applied;
 
 /// Adds a cause for each refusal, and returns the findings that only a change can have. `later` holds
@@ -71,6 +71,8 @@ fn of_update(
         owners: review.settings.owners.renumbered(traded),
         renames: Vec::new(),
         base_containers: None,
+        absent: Absent::default(),
+        installations: Vec::new(),
         enabled: review.settings.enabled.clone(),
         ..*review.settings
     };

@@ -45,7 +45,12 @@ pub(super) fn all(objects: &[Object], absent: &Absent) -> Vec<Found> {
     configs.map(|config| found(*config, None, plugins_in(*config), Installation::default())).collect()
 }
 
-fn found(object: Object, release: Option<ArgoVersion>, plugins: Option<Plugins>, rest: Installation) -> Found {
+fn found(
+    object: Object,
+    release: Option<ArgoVersion>,
+    plugins: Option<Plugins>,
+    rest: Installation,
+) -> Found {
     let version = release.map(ArgoVersion::in_full);
     let controller = Controller {
         name: "Argo Rollouts".to_owned(),
@@ -79,7 +84,9 @@ pub(super) fn caveat(release: ArgoVersion) -> Option<String> {
     if release < oldest {
         Some(format!("Argo Rollouts {release} is older than {oldest}, the oldest release that is known"))
     } else if release > newest {
-        Some(format!("Argo Rollouts {release} is newer than {newest}, the newest release that is known in full"))
+        Some(format!(
+            "Argo Rollouts {release} is newer than {newest}, the newest release that is known in full"
+        ))
     } else {
         None
     }

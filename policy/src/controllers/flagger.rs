@@ -9,7 +9,8 @@ use crate::settings::{Installation, Product};
 
 pub(super) const PROGRAM: &str = "flagger";
 /// Its guides install it beside the mesh or the ingress controller.
-pub(super) const NAMESPACES: &[&str] = &["flagger-system", "flagger", "istio-system", "linkerd", "ingress-nginx"];
+pub(super) const NAMESPACES: &[&str] =
+    &["flagger-system", "flagger", "istio-system", "linkerd", "ingress-nginx"];
 
 /// The release whose source the rules follow.
 const KNOWN: [u32; 2] = [1, 44];

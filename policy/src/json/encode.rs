@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::api::{InvalidInput, ObjectId, Setting, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate};
+use crate::api::{
+    InvalidInput, ObjectId, Setting, admission, catalog, change, controllers, drift, progress, traffic,
+    upgrade, validate,
+};
 
 pub trait Encode {
     fn encode(self) -> Value;

@@ -5,7 +5,9 @@ mod encode;
 
 use serde_json::Value;
 
-use crate::api::{InvalidInput, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate};
+use crate::api::{
+    InvalidInput, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate,
+};
 use crate::component::Component;
 use decode::Fields;
 use encode::Encode;

@@ -30,7 +30,9 @@ pub(crate) fn named_by(text: &str) -> Option<&str> {
 pub(super) fn release_of(chart: &str) -> Result<ArgoVersion, String> {
     let wanted = numbers(chart);
     let holds = |row: &Charts| match wanted {
-        Some([major, minor, NEWEST_PATCH]) => numbers(row.first).is_some_and(|row| row[..2] == [major, minor]),
+        Some([major, minor, NEWEST_PATCH]) => {
+            numbers(row.first).is_some_and(|row| row[..2] == [major, minor])
+        }
         _ => (numbers(row.first)..=numbers(row.last)).contains(&wanted),
     };
     rows().rfind(holds).map(|row| row.release).ok_or_else(|| {
@@ -54,14 +56,18 @@ mod tests {
     #[test]
     fn every_row_is_read_and_in_order() {
         assert_eq!(rows().count(), TABLE.lines().count());
-        assert!(rows().flat_map(|row| [row.first, row.last]).map(|chart| numbers(chart).unwrap()).is_sorted());
+        assert!(
+            rows().flat_map(|row| [row.first, row.last]).map(|chart| numbers(chart).unwrap()).is_sorted()
+        );
         assert!(rows().map(|row| row.release).is_sorted());
     }
 
     #[test]
     fn a_chart_gives_its_own_release() {
         let release = |chart| release_of(chart).map(ArgoVersion::in_full).ok();
-        for (chart, installs) in [("2.21.0", "1.3.0"), ("2.21.2", "1.3.1"), ("2.34.3", "1.6.6"), ("2.39", "1.8.3")] {
+        for (chart, installs) in
+            [("2.21.0", "1.3.0"), ("2.21.2", "1.3.1"), ("2.34.3", "1.6.6"), ("2.39", "1.8.3")]
+        {
             assert_eq!(release(chart).as_deref(), Some(installs), "{chart}");
         }
         for unknown in ["2.3.43", "2.99.0", "2", "", "latest"] {

@@ -63,7 +63,8 @@ impl ArgoVersion {
 pub(crate) fn numbers(text: &str) -> Option<[u32; 3]> {
     let mut parts = text.strip_prefix('v').unwrap_or(text).split('.');
     let (major, minor) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-    let patch = parts.next().and_then(|patch| patch.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+    let patch =
+        parts.next().and_then(|patch| patch.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
     Some([major, minor, patch.unwrap_or(NEWEST_PATCH)])
 }
 

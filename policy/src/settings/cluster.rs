@@ -82,7 +82,8 @@ impl Settings<'_> {
     }
 
     fn newest_argo(&self) -> Option<ArgoVersion> {
-        let versions = self.installations_of(Product::ArgoRollouts).filter_map(|argo| argo.version.as_deref());
+        let versions =
+            self.installations_of(Product::ArgoRollouts).filter_map(|argo| argo.version.as_deref());
         versions.filter_map(|version| ArgoVersion::parse(version).ok()?).max()
     }
 }

@@ -15,7 +15,8 @@ pub(super) fn sort<'f>(before: &'f [Finding], after: &'f [Finding]) -> Sorted<'f
     // A message may name the release, so equal words only settle which of several findings is which.
     for needs_same_words in [true, false] {
         remaining.extend(brought.extract_if(.., |new| {
-            let is_same = |old: &&Finding| is_no_worse(new, old) && (!needs_same_words || old.message == new.message);
+            let is_same =
+                |old: &&Finding| is_no_worse(new, old) && (!needs_same_words || old.message == new.message);
             fixed.iter().position(is_same).map(|place| fixed.remove(place)).is_some()
         }));
     }
@@ -32,7 +33,8 @@ pub(super) fn is_among(finding: &Finding, others: &[&Finding]) -> bool {
 /// An object that was rejected and is now acted on is no better off.
 fn is_no_worse(new: &Finding, old: &Finding) -> bool {
     is_about_the_same(new, old)
-        && (new.severity < old.severity || new.severity == old.severity && is_rejection(new) == is_rejection(old))
+        && (new.severity < old.severity
+            || new.severity == old.severity && is_rejection(new) == is_rejection(old))
 }
 
 fn is_about_the_same(a: &Finding, b: &Finding) -> bool {

@@ -20,7 +20,11 @@ pub(super) fn of(given: &Given, journey: &Journey) -> Vec<Difference> {
         let stop = journey.stops.iter().find(|stop| behaviour.is_in(stop.reached) == starts)?;
         let (change, summary) = (if starts { "" } else { "No longer so: " }, behaviour.summary());
         Some(Difference {
-            location: Location { object: field.object().number(), path: field.pointer(), label: String::new() },
+            location: Location {
+                object: field.object().number(),
+                path: field.pointer(),
+                label: String::new(),
+            },
             since: stop.border.to_string(),
             description: format!("{change}{summary} ({stop})"),
         })
@@ -36,7 +40,9 @@ fn field_affected<'a>(behaviour: Behaviour, canary: Canary<'a>, given: &Given<'a
         Behaviour::IstioTlsRoutes => adopted_route(Protocol::Tls, canary, given),
         Behaviour::IstioTcpRoutes => adopted_route(Protocol::Tcp, canary, given),
         Behaviour::RoundsWithinSurge => canary.steps_of("setWeight").next().filter(|_| routing.is_none()),
-        Behaviour::PromotionWeightFromPods => Some(canary.0.get("dynamicStableScale")).filter(|on| on.is_true()),
+        Behaviour::PromotionWeightFromPods => {
+            Some(canary.0.get("dynamicStableScale")).filter(|on| on.is_true())
+        }
         Behaviour::ServesEveryExperiment => {
             canary.experiment_templates().find(|template| !template.get("weight").exists())
         }

@@ -24,12 +24,16 @@ impl Journey {
         // To the table, everything would be new in its first release.
         let (start, end) = (start.max(ArgoVersion::OLDEST), end.max(ArgoVersion::OLDEST));
         let (older, newer) = (start.min(end), start.max(end));
-        let borders = Vec::from_iter(borders().filter(|border| older < *border && *border <= newer).into_set());
+        let borders =
+            Vec::from_iter(borders().filter(|border| older < *border && *border <= newer).into_set());
         let stops = if start <= end {
             borders.iter().map(|&border| Stop { border, reached: border }).collect()
         } else {
             let below = |place: usize| place.checked_sub(1).map_or(end, |place| borders[place]);
-            (0..borders.len()).rev().map(|place| Stop { border: borders[place], reached: below(place) }).collect()
+            (0..borders.len())
+                .rev()
+                .map(|place| Stop { border: borders[place], reached: below(place) })
+                .collect()
         };
         Self { start, end, stops }
     }
@@ -38,7 +42,8 @@ impl Journey {
 /// A field may be new in any minor release.
 fn borders() -> impl Iterator<Item = ArgoVersion> {
     let ArgoVersion(major, newest, _) = ArgoVersion::NEWEST;
-    let of_behaviours = Behaviour::ALL.iter().flat_map(|behaviour| [Some(behaviour.since()), behaviour.until()]);
+    let of_behaviours =
+        Behaviour::ALL.iter().flat_map(|behaviour| [Some(behaviour.since()), behaviour.until()]);
     (0..=newest + 1).map(move |minor| ArgoVersion(major, minor, 0)).chain(of_behaviours.flatten())
 }
 

@@ -36,7 +36,8 @@ pub fn judge(request: &Request, version: &str) -> Result<Impact, InvalidInput> {
     // Few objects differ, and only those are judged for the releases on the way.
     let stops = journey.stops.iter().filter(|_| !brought.is_empty() || !fixed.is_empty());
     let on_the_way: Vec<_> = stops.map(|stop| (stop, findings_in(stop.reached))).collect();
-    let changes: Vec<_> = on_the_way.iter().map(|(stop, found)| (*stop, compare::sort(&before, found))).collect();
+    let changes: Vec<_> =
+        on_the_way.iter().map(|(stop, found)| (*stop, compare::sort(&before, found))).collect();
     let brought = brought.into_iter().filter_map(|finding| {
         let stop = lasting_from(&changes, |sorted| compare::is_among(finding, &sorted.brought))?;
         let mut finding = Finding { message: format!("{} ({stop})", finding.message), ..finding.clone() };

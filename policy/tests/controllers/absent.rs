@@ -20,10 +20,14 @@ fn not_found(subject: &Value, absent: &[(&str, &str)]) -> Finding {
 fn only_what_the_controller_validates_is_said_to_be_rejected() {
     let template = [("argoproj.io", "AnalysisTemplate")];
     let gate = rollout(json!({"steps": [{"analysis": {"templates": [{"templateName": "x"}]}}]}));
-    let trial = rollout(json!({"steps": [{"experiment": {"analyses": [{"name": "a", "templateName": "x"}]}}]}));
+    let trial =
+        rollout(json!({"steps": [{"experiment": {"analyses": [{"name": "a", "templateName": "x"}]}}]}));
     for (subject, is_rejected) in [(&gate, true), (&trial, false)] {
         let finding = not_found(subject, &template);
-        assert_eq!((finding.severity, finding.message.contains("InvalidSpec")), (Severity::Error, is_rejected));
+        assert_eq!(
+            (finding.severity, finding.message.contains("InvalidSpec")),
+            (Severity::Error, is_rejected)
+        );
         assert_eq!(not_found(subject, &[("", "Service")]).severity, Severity::Note);
     }
 }

@@ -11,7 +11,8 @@ const PLUGIN_RULE: &str = "reference/plugin-not-registered";
 const TOO_NEW: &str = "rollout/field-too-new";
 
 fn deployment(namespace: &str, image: &str, args: &[&str]) -> Value {
-    let spec = json!({"template": {"spec": {"containers": [{"name": "main", "image": image, "args": args}]}}});
+    let spec =
+        json!({"template": {"spec": {"containers": [{"name": "main", "image": image, "args": args}]}}});
     let mut deployment = object("apps/v1", "Deployment", "controller", spec);
     deployment["metadata"]["namespace"] = namespace.into();
     deployment
@@ -107,7 +108,8 @@ fn plugins_that_are_not_known_raise_no_error() {
         assert!(!is_missing(&[config(json!({"stepPlugins": unreadable}))], &[]), "{unreadable}");
     }
     assert!(is_missing(&[config(Value::Null)], &[]));
-    let absent = json!([{"group": "", "kind": "ConfigMap", "namespace": "argo", "name": "argo-rollouts-config"}]);
+    let absent =
+        json!([{"group": "", "kind": "ConfigMap", "namespace": "argo", "name": "argo-rollouts-config"}]);
     assert!(is_missing(&[], &[setting("absent-objects", absent)]));
 }
 

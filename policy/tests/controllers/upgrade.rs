@@ -46,7 +46,9 @@ fn a_rejection_names_its_release_and_chart() {
 
     assert!(impact(&objects, "1.2", "chart-2.21.3").brought.is_empty());
     let later = impact(&objects, "1.4.0", "1.9");
-    assert!(later.brought.is_empty() && later.remaining.iter().any(|found| found.rule == "istio/unrelated-route"));
+    assert!(
+        later.brought.is_empty() && later.remaining.iter().any(|found| found.rule == "istio/unrelated-route")
+    );
     assert_eq!(words(&impact(&objects, "1.9", "1.3").fixed), ["istio/unrelated-route 1.4 rejects"]);
 }
 
@@ -62,8 +64,12 @@ fn a_fault_counts_only_if_the_upgrade_ends_on_it() {
 #[test]
 fn a_finding_is_new_if_its_outcome_is_and_not_if_only_its_words_are() {
     let third = to(&[("stable", 90), ("canary", 0), ("legacy", 10)]);
-    let changed = impact(&istio(&["main"], json!({"http": [{"name": "main", "route": third}]})), "1.1", "1.6");
-    assert_eq!((words(&changed.brought), changed.fixed.len()), (vec!["istio/destination-dropped 1.2".to_owned()], 0));
+    let changed =
+        impact(&istio(&["main"], json!({"http": [{"name": "main", "route": third}]})), "1.1", "1.6");
+    assert_eq!(
+        (words(&changed.brought), changed.fixed.len()),
+        (vec!["istio/destination-dropped 1.2".to_owned()], 0)
+    );
 
     let too_new = [rollout(json!({"steps": [{"plugin": {"name": "example/gate"}}]}))];
     assert!(impact(&too_new, "1.5", "1.7").brought.is_empty());
@@ -87,7 +93,10 @@ fn a_change_of_behaviour_is_told_only_to_the_rollouts_that_it_bears_on() {
         Vec::from_iter(differences.iter().map(|found| format!("{} {}", found.since, found.location.path)))
     };
     let (adopted, plain) = (with_tcp(both_sides()), [rollout(json!({"steps": [{"setWeight": 20}]}))]);
-    assert_eq!(places(&adopted, "1.3", "1.9"), ["1.4 /spec/tcp/0", "1.8.1 /spec/strategy/canary/trafficRouting"]);
+    assert_eq!(
+        places(&adopted, "1.3", "1.9"),
+        ["1.4 /spec/tcp/0", "1.8.1 /spec/strategy/canary/trafficRouting"]
+    );
     assert_eq!(places(&adopted, "1.4", "1.8.0"), [""; 0]);
     assert_eq!(places(&plain, "1.2", "1.9"), [""; 0]);
     assert_eq!(places(&plain, "0.10", "1.2"), ["1.2 /spec/strategy/canary/steps/0/setWeight"]);

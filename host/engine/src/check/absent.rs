@@ -22,19 +22,20 @@ pub fn of_each(subjects: &[Entry], input: &Manifests, live: &Live) -> Vec<Option
     let is_absent = |target: &&Target| {
         let Target { kind, namespace, name: Some(name), .. } = target else { return false };
         let is_given = match namespace {
-            Some(_) => [namespace.as_ref(), None].into_iter().any(|place| placed.contains(&(kind, name, place))),
+            Some(_) => {
+                [namespace.as_ref(), None].into_iter().any(|place| placed.contains(&(kind, name, place)))
+            }
             None => anywhere.contains(&(kind, name)),
         };
         !is_given && cluster.lacks(&query(target))
     };
-    let of = |entry: &Entry| setting(entry.references.iter().map(|reference| &reference.target).filter(is_absent));
+    let of =
+        |entry: &Entry| setting(entry.references.iter().map(|reference| &reference.target).filter(is_absent));
     subjects.iter().map(of).collect()
 }
 
 pub fn setting<'a>(absent: impl Iterator<Item = &'a Target>) -> Option<Setting> {
-    let item = |Target { group, kind, namespace, name }: &Target| {
-        json!({"group": group, "kind": kind, "namespace": namespace, "name": name})
-    };
+    let item = |Target { group, kind, namespace, name }: &Target| json!({"group": group, "kind": kind, "namespace": namespace, "name": name});
     let items: Vec<_> = absent.map(item).collect();
     (!items.is_empty()).then(|| Setting::new("absent-objects", Value::from(items).to_string()))
 }

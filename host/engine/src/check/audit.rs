@@ -16,10 +16,16 @@ use crate::resolver::Entry;
 impl Checker {
     /// The releases of these groups and kinds in `namespace`, or in all, and the objects that they name.
     #[doc(hidden)]
-    pub fn gather_releases(&self, live: &mut Live, kinds: &[(&str, &str)], namespace: Option<&str>) -> Result<Gathered> {
+    pub fn gather_releases(
+        &self,
+        live: &mut Live,
+        kinds: &[(&str, &str)],
+        namespace: Option<&str>,
+    ) -> Result<Gathered> {
         let home = namespace.or(live.default_namespace()).unwrap_or_default().to_owned();
         let checker = self.with_settings([Setting::new("live-audit", "true")]);
-        let mut walk = Walk { checker, live, home, entries: Vec::new(), numbers: HashMap::new(), errors: Vec::new() };
+        let mut walk =
+            Walk { checker, live, home, entries: Vec::new(), numbers: HashMap::new(), errors: Vec::new() };
         let every = |&(group, kind): &(&str, &str)| Target {
             group: group.to_owned(),
             kind: kind.to_owned(),
@@ -31,7 +37,8 @@ impl Checker {
         let subjects = walk.spread_from(&releases)?;
 
         let Walk { live, entries, mut errors, .. } = walk;
-        let (inputs, others): (Vec<_>, Vec<_>) = entries.into_iter().zip(0..).partition(|(_, number)| subjects.contains(number));
+        let (inputs, others): (Vec<_>, Vec<_>) =
+            entries.into_iter().zip(0..).partition(|(_, number)| subjects.contains(number));
         let entries: Vec<_> = inputs.into_iter().chain(others).map(|(entry, _)| entry).collect();
         let inputs = &entries[..subjects.len()];
         let targets = inputs.iter().flat_map(|entry| &entry.references).map(|reference| &reference.target);
@@ -39,7 +46,8 @@ impl Checker {
         if releases.is_empty() && errors.is_empty() {
             errors.push(no_release(kinds, namespace, &skipped));
         }
-        skipped.extend(missing_kinds(live, wanted.iter().chain(targets.filter(|target| target.name.is_some()))));
+        skipped
+            .extend(missing_kinds(live, wanted.iter().chain(targets.filter(|target| target.name.is_some()))));
         let mut before = Before::default();
         before.absent = absent::of_each(inputs, &Manifests::new(), live);
         Ok(Gathered { resolver: self.resolver(subjects.len(), entries), before, errors, skipped })
@@ -70,7 +78,8 @@ impl Walk<'_> {
             self.fetch(&self.targets(&all, |_| true))?;
             new_followed = self.fetch(&self.targets(&all, |reference| reference.follow))?;
             new_subjects = self.fetch(&self.targets(&new_subjects, names_one_object))?;
-            new_subjects.retain(|number| !self.entries[*number].manifest.is_release() && subjects.insert(*number));
+            new_subjects
+                .retain(|number| !self.entries[*number].manifest.is_release() && subjects.insert(*number));
             followed.extend(&new_subjects);
             new_followed.retain(|number| followed.insert(*number));
         }
@@ -79,14 +88,19 @@ impl Walk<'_> {
 
     fn targets(&self, of: &[usize], is_wanted: fn(&Reference) -> bool) -> Vec<Target> {
         let references = of.iter().flat_map(|number| &self.entries[*number].references);
-        references.filter(|reference| is_wanted(reference)).map(|reference| reference.target.clone()).collect()
+        references
+            .filter(|reference| is_wanted(reference))
+            .map(|reference| reference.target.clone())
+            .collect()
     }
 
     /// The numbers of the objects that match any of `targets`.
     fn fetch(&mut self, targets: &[Target]) -> Result<Vec<usize>> {
         let mut found = match self.live {
             Live::Saved(saved) => matching(saved, targets),
-            Live::Cluster(cluster) => matching(&cluster.fetch_in_bulk(&queries(targets), &self.home)?, targets),
+            Live::Cluster(cluster) => {
+                matching(&cluster.fetch_in_bulk(&queries(targets), &self.home)?, targets)
+            }
         };
         let ids: Vec<_> = found.iter().map(|manifest| identity(&manifest.id)).collect();
         found.retain(|manifest| {
@@ -119,7 +133,11 @@ fn missing_kinds<'a>(live: &mut Live, targets: impl Iterator<Item = &'a Target>)
         .filter(|groups| groups.iter().all(|(kind, group)| cluster.lacks_kind(group, kind)));
     let skip = |groups: &[(&String, &String)]| {
         let (kind, group) = groups[0];
-        Skip::new(kind, format!("the cluster has no CRD for it in `{group}`"), "install the CRD if you use this kind")
+        Skip::new(
+            kind,
+            format!("the cluster has no CRD for it in `{group}`"),
+            "install the CRD if you use this kind",
+        )
     };
     missing.map(skip).collect()
 }
@@ -129,7 +147,9 @@ fn no_release(kinds: &[(&str, &str)], namespace: Option<&str>, skipped: &[Skip])
     match (skipped.first(), namespace) {
         (Some(Skip { path, reason, .. }), _) => anyhow!("nothing was judged: {path}: {reason}"),
         (None, Some(namespace)) => {
-            anyhow!("nothing was judged: namespace `{namespace}` has no {kinds}; choose another with -n, or all with -A")
+            anyhow!(
+                "nothing was judged: namespace `{namespace}` has no {kinds}; choose another with -n, or all with -A"
+            )
         }
         (None, None) => anyhow!("nothing was judged: there is no {kinds} in any namespace"),
     }

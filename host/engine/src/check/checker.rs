@@ -161,7 +161,8 @@ impl Checker {
         related: &[Arc<Manifest>],
         absent: Option<&Setting>,
     ) -> Result<Vec<Diagnostic>> {
-        let found = self.ask(self.judges(), &self.request(subject, previous, related, absent), subject, related)?;
+        let found =
+            self.ask(self.judges(), &self.request(subject, previous, related, absent), subject, related)?;
         Ok(found.into_iter().filter_map(|diagnostic| self.overrides.apply(diagnostic)).collect())
     }
 
@@ -176,7 +177,13 @@ impl Checker {
             subject: subject.json.clone(),
             previous: previous.map(|previous| previous.json.clone()),
             related: related.iter().map(|manifest| manifest.json.clone()).collect(),
-            settings: self.settings.iter().chain(absent).cloned().chain(provenance::settings(subject, related)).collect(),
+            settings: self
+                .settings
+                .iter()
+                .chain(absent)
+                .cloned()
+                .chain(provenance::settings(subject, related))
+                .collect(),
         }
     }
 

@@ -14,8 +14,8 @@ use rollguard_runtime::validate::Severity;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(crate) use overrides::{MISSING_OBJECT_RULE, Overrides};
 pub use overrides::unknown_rule;
+pub(crate) use overrides::{MISSING_OBJECT_RULE, Overrides};
 pub use reading::ReadingFlags;
 
 const FILE_NAME: &str = "rollguard.toml";

@@ -59,7 +59,8 @@ pub fn in_live_state(policy: &Policy, live: Option<&mut Live>, input: &Manifests
 
 fn in_cluster(cluster: &mut Cluster, searches: &[Search]) -> Result<Fetched> {
     let mut fetched = Fetched::default();
-    let within = |target: &Target, namespace: &str| Target { namespace: Some(namespace.to_owned()), ..target.clone() };
+    let within =
+        |target: &Target, namespace: &str| Target { namespace: Some(namespace.to_owned()), ..target.clone() };
     let home = cluster.default_namespace().to_owned();
     for Search { target, labels, usual_namespaces } in searches {
         if let Some(objects) = cluster.search(&query(target), labels.as_deref())? {
@@ -73,7 +74,8 @@ fn in_cluster(cluster: &mut Cluster, searches: &[Search]) -> Result<Fetched> {
         }
     }
     // A controller with no ConfigMap beside it has no plugins, which is not the same as unknown ones.
-    let homes: BTreeSet<_> = fetched.objects.iter().filter_map(|object| object.id.namespace.clone()).collect();
+    let homes: BTreeSet<_> =
+        fetched.objects.iter().filter_map(|object| object.id.namespace.clone()).collect();
     for search in searches.iter().filter(|search| search.target.kind == "ConfigMap") {
         for target in homes.iter().map(|namespace| within(&search.target, namespace)) {
             match cluster.search(&query(&target), None)? {

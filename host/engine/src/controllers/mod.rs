@@ -89,8 +89,10 @@ pub fn follow(
 pub fn worth_saying(mut in_use: Vec<InUse>, releases: &Manifests, live: Option<&Live>) -> Vec<InUse> {
     in_use.retain(|controller| {
         let (_, (_, kind)) = if controller.name == FLAGGER.0 { FLAGGER } else { ARGO_ROLLOUTS };
-        let is_news = controller.object.is_some() || controller.caveat.is_some() || controller.chart.is_some();
-        (is_news || matches!(live, Some(Live::Cluster(_)))) && releases.iter().any(|release| release.id.kind == kind)
+        let is_news =
+            controller.object.is_some() || controller.caveat.is_some() || controller.chart.is_some();
+        (is_news || matches!(live, Some(Live::Cluster(_))))
+            && releases.iter().any(|release| release.id.kind == kind)
     });
     in_use
 }

@@ -68,13 +68,20 @@ impl Upgrade {
         };
         let results: Vec<_> = (0..resolver.inputs()).into_par_iter().map(judge).collect();
         let mut report = Report { errors, skipped, ..Report::default() };
-        let all: Vec<_> =
-            results.into_iter().filter_map(|result| result.map_err(|error| report.errors.push(error)).ok()).collect();
+        let all: Vec<_> = results
+            .into_iter()
+            .filter_map(|result| result.map_err(|error| report.errors.push(error)).ok())
+            .collect();
 
-        let (of_rollouts, of_others): (Vec<_>, Vec<_>) = all.iter().partition(|judged| is_rollout(&judged.subject));
-        let of_parts: HashMap<_, _> = of_others.into_iter().map(|judged| (Arc::as_ptr(&judged.subject), judged)).collect();
-        let mut rollouts: Vec<_> = of_rollouts.iter().map(|judged| Upgraded::new(judged, &of_parts)).collect();
-        rollouts.sort_by_key(|rollout| rollout.changes.first().map_or((true, None), |first| (false, Some(first.kind))));
+        let (of_rollouts, of_others): (Vec<_>, Vec<_>) =
+            all.iter().partition(|judged| is_rollout(&judged.subject));
+        let of_parts: HashMap<_, _> =
+            of_others.into_iter().map(|judged| (Arc::as_ptr(&judged.subject), judged)).collect();
+        let mut rollouts: Vec<_> =
+            of_rollouts.iter().map(|judged| Upgraded::new(judged, &of_parts)).collect();
+        rollouts.sort_by_key(|rollout| {
+            rollout.changes.first().map_or((true, None), |first| (false, Some(first.kind)))
+        });
         report.releases = of_rollouts.iter().map(|judged| judged.subject.clone()).collect();
         report.skipped.extend(all.iter().flat_map(|judged| judged.skipped.iter().cloned()));
         report.objects = all.len();

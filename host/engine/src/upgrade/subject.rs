@@ -34,7 +34,8 @@ impl Judged {
         absent: Option<&Setting>,
     ) -> Result<Self> {
         let request = checker.request(subject, None, &related, absent);
-        let impact = policy.judge_upgrade(&request, version).map_err(|error| blame(error, subject, &related))?;
+        let impact =
+            policy.judge_upgrade(&request, version).map_err(|error| blame(error, subject, &related))?;
         let object = |number: u32| number.checked_sub(1).map_or(Some(subject), |n| related.get(n as usize));
         let configured = |finding: Finding| checker.configured(Diagnostic::new(finding, object)?);
         let (mut brought, mut changes, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
@@ -43,7 +44,11 @@ impl Judged {
             let mut found = Vec::from_iter(configured(finding));
             skipped.extend(placeholders::set_aside(&mut found));
             let Some(found) = found.pop() else { continue };
-            changes.push(change(if rejects { ChangeKind::Rejection } else { ChangeKind::Finding }, &since, &found));
+            changes.push(change(
+                if rejects { ChangeKind::Rejection } else { ChangeKind::Finding },
+                &since,
+                &found,
+            ));
             brought.push(Diagnostic { since: Some(since), ..found });
         }
         for DatedFinding { finding, since, .. } in impact.fixed {

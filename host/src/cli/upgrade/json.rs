@@ -33,7 +33,11 @@ struct JsonChange<'a> {
     path: &'a str,
 }
 
-pub fn report<'a>(upgrade: &'a Upgrade, target: &'a ArgoRelease, namespace: Option<&'a str>) -> impl Serialize {
+pub fn report<'a>(
+    upgrade: &'a Upgrade,
+    target: &'a ArgoRelease,
+    namespace: Option<&'a str>,
+) -> impl Serialize {
     let change = |Change { kind, since, description, rule, place }: &'a Change| JsonChange {
         kind: *kind,
         since,

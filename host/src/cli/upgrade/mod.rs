@@ -93,5 +93,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn release(policy: &Policy, version: &str) -> Result<ArgoRelease> {
-    policy.argo_release(version)?.context("give a release of Argo Rollouts, like `1.9`, or a Helm chart's version")
+    policy
+        .argo_release(version)?
+        .context("give a release of Argo Rollouts, like `1.9`, or a Helm chart's version")
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use rollguard::controllers::ArgoRelease;
-use rollguard_engine::report::{controller_in_words, counted, plain, skips, snippets, with_deployer, without_line_commands};
+use rollguard_engine::report::{
+    controller_in_words, counted, plain, skips, snippets, with_deployer, without_line_commands,
+};
 use rollguard_engine::upgrade::{Change, ChangeKind, Upgrade};
 
 /// A change of behaviour may touch every Rollout of a cluster. The JSON names them all.
@@ -40,7 +42,9 @@ fn to_change_first(upgrade: &Upgrade) -> String {
 fn other_changes(upgrade: &Upgrade) -> String {
     let mut touched = BTreeMap::<_, Vec<_>>::new();
     for rollout in &upgrade.rollouts {
-        for Change { kind, since, description, .. } in rollout.changes.iter().filter(|change| !is_fault(change)) {
+        for Change { kind, since, description, .. } in
+            rollout.changes.iter().filter(|change| !is_fault(change))
+        {
             let words = match kind {
                 ChangeKind::Fix => format!("No longer a fault (changed in {since}): {description}"),
                 _ => description.clone(),

@@ -107,7 +107,8 @@ impl Recorder {
             record!(self, "traffic.current-stage", current_stage(subject, related, settings));
             self.change(subject, related);
             let settings_of_old = vec![Setting::new("argo-version", "1.0")];
-            let (request, version) = (&validate::Request { settings: settings_of_old, ..request.clone() }, "1.9");
+            let (request, version) =
+                (&validate::Request { settings: settings_of_old, ..request.clone() }, "1.9");
             record!(self, "upgrade.judge", judge_upgrade(request, version));
             let rollout = subject;
             if let Some(decision) = record!(self, "traffic.weights", weights(rollout, related, settings)) {

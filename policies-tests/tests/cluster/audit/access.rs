@@ -56,7 +56,8 @@ fn all_namespaces_fall_back_to_the_accounts_own() {
 fn a_missing_crd_is_named_if_a_release_needs_it() {
     let cluster = Cluster::shared();
     assert!(!cluster.has_crd("mappings.getambassador.io"));
-    let routed = "stableService: a\n      canaryService: b\n      trafficRouting: {ambassador: {mappings: [web]}}";
+    let routed =
+        "stableService: a\n      canaryService: b\n      trafficRouting: {ambassador: {mappings: [web]}}";
     cluster.apply(&rollout("20").replace("# Go slowly.", routed));
     let run = rollguard(&cluster, "check --format=json");
     assert_eq!(findings(&run), ["error reference/not-found Rollout/checkout"; 3]);

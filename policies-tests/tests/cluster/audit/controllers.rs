@@ -25,7 +25,8 @@ fn the_installed_release_decides_and_is_named() {
 
     cluster.apply(&argo_controller("v1.3.0").to_string());
     let today = rollguard(cluster, "check");
-    let said = format!("Argo Rollouts 1.3.0, from Deployment {}/my-argo-rollouts. No plugins.", cluster.namespace());
+    let said =
+        format!("Argo Rollouts 1.3.0, from Deployment {}/my-argo-rollouts. No plugins.", cluster.namespace());
     assert!(today.code == 0 && today.stdout.contains(&said), "{today:#?}");
     let stated = rollguard(cluster, "check --argo-version 1.6");
     assert!(stated.code == 1 && stated.stdout.contains("my-argo-rollouts runs 1.3.0"), "{stated:#?}");
@@ -45,7 +46,9 @@ fn a_plugin_must_be_registered() {
     let missing = rollguard(cluster, "check --format=json");
     assert_eq!(findings(&missing), ["error reference/plugin-not-registered Rollout/checkout"]);
 
-    cluster.apply(&argo_plugins("- name: example/gate\n  location: https://user:hunter2@example.com/gate").to_string());
+    cluster.apply(
+        &argo_plugins("- name: example/gate\n  location: https://user:hunter2@example.com/gate").to_string(),
+    );
     let run = rollguard(cluster, "check --format=json");
     assert_eq!((run.code, &run.json()["controllers"][0]["plugins"]), (0, &json!(["example/gate"])));
     assert!(!run.stdout.contains("hunter2"));

@@ -17,14 +17,16 @@ fn rollguard(cluster: &Cluster, args: &str) -> Run {
 fn findings(run: &Run) -> Vec<String> {
     let words = |finding: Value| {
         let (object, text) = (&finding["object"], |value: &Value| value.as_str().unwrap().to_owned());
-        let [severity, rule, kind, name] = [&finding["severity"], &finding["rule"], &object["kind"], &object["name"]].map(text);
+        let [severity, rule, kind, name] =
+            [&finding["severity"], &finding["rule"], &object["kind"], &object["name"]].map(text);
         format!("{severity} {rule} {kind}/{name}")
     };
     run.findings().into_iter().map(words).collect()
 }
 
 fn with_analysis(template: &str) -> String {
-    rollout("20").replace("pause: {duration: 5m}", &format!("analysis: {{templates: [{{templateName: {template}}}]}}"))
+    rollout("20")
+        .replace("pause: {duration: 5m}", &format!("analysis: {{templates: [{{templateName: {template}}}]}}"))
 }
 
 fn template(name: &str, interval: &str) -> String {
@@ -52,7 +54,10 @@ fn a_namespace_is_judged_alone_and_all_are_with_a_flag() {
     let all = rollguard(&shop, "check -A --format=json").json();
     for cluster in [&shop, &blog] {
         let releases = all["releases"].as_array().unwrap().iter();
-        assert_eq!(releases.filter(|release| release["object"]["namespace"] == cluster.namespace()).count(), 1);
+        assert_eq!(
+            releases.filter(|release| release["object"]["namespace"] == cluster.namespace()).count(),
+            1
+        );
     }
 }
 
@@ -103,13 +108,18 @@ fn many_rollouts_take_few_requests() {
     let cluster = Cluster::exclusive();
     for number in 0..250 {
         let name = format!("web-{number}");
-        for manifest in [blue_green(&name).replace("Service: web", &format!("Service: {name}")), service(&name).replace("name: web", &format!("name: {name}"))] {
+        for manifest in [
+            blue_green(&name).replace("Service: web", &format!("Service: {name}")),
+            service(&name).replace("name: web", &format!("name: {name}")),
+        ] {
             cluster.api().create(&serde_saphyr::from_str(&manifest).unwrap()).unwrap();
         }
     }
     let reads = || -> u64 {
         let metrics = cluster.kubectl(&["get", "--raw=/metrics"]);
-        let has_any = |line: &str, label: &str, values: &[&str]| values.iter().any(|value| line.contains(&format!(",{label}=\"{value}\"")));
+        let has_any = |line: &str, label: &str, values: &[&str]| {
+            values.iter().any(|value| line.contains(&format!(",{label}=\"{value}\"")))
+        };
         let counters = metrics.lines().filter(|line| {
             line.starts_with("apiserver_request_total{")
                 && has_any(line, "verb", &["GET", "LIST"])
@@ -122,5 +132,9 @@ fn many_rollouts_take_few_requests() {
     assert!(run.stdout.ends_with("Checked 500 objects, with 250 releases: nothing wrong.\n"), "{run:#?}");
     let requests = reads() - before;
     assert!((4..100).contains(&requests), "{requests}");
-    cluster.kubectl(&["delete", "--raw", &format!("/apis/argoproj.io/v1alpha1/namespaces/{}/rollouts", cluster.namespace())]);
+    cluster.kubectl(&[
+        "delete",
+        "--raw",
+        &format!("/apis/argoproj.io/v1alpha1/namespaces/{}/rollouts", cluster.namespace()),
+    ]);
 }

@@ -4,7 +4,7 @@
 //! is reported on the Rollout or Experiment that calls it.
 
 mod faults;
-pub(super) pub(super) mod runs;
+pub(super) mod runs;
 
 mod cannot_fail;
 mod cannot_pass;

@@ -27,7 +27,9 @@ selector:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(target) = target_of(FlaggerCanary(subject), cx) else { return };
     let mut installed = cx.settings.installations_of(Product::Flagger);
-    if installed.any(|flagger| !flagger.selector_labels.is_empty() && flagger.selector_labels != SELECTOR_LABELS) {
+    if installed
+        .any(|flagger| !flagger.selector_labels.is_empty() && flagger.selector_labels != SELECTOR_LABELS)
+    {
         return;
     }
     let (at, selector) = (subject.at("spec.targetRef.name"), target.at("spec.selector"));

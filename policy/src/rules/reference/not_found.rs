@@ -64,7 +64,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn outcome(field: Node, kind: Kind, cx: &Context) -> (&'static str, Severity) {
     let subject = field.object();
     match subject.kind() {
-        Kind::ROLLOUT if cx.settings.argo.is_some() && is_validated(field, kind) => (REJECTED, Severity::Error),
+        Kind::ROLLOUT if cx.settings.argo.is_some() && is_validated(field, kind) => {
+            (REJECTED, Severity::Error)
+        }
         Kind::HTTP_ROUTE | Kind::GRPC_ROUTE | Kind::TCP_ROUTE | Kind::TLS_ROUTE if !subject.is_live() => {
             // As Flagger does with its three Services.
             ("so requests for it will fail unless a controller creates it", Severity::Warning)
@@ -80,7 +82,9 @@ fn outcome(field: Node, kind: Kind, cx: &Context) -> (&'static str, Severity) {
 fn is_validated(field: Node, kind: Kind) -> bool {
     match kind {
         Kind::SERVICE => field.key() != Some("rootService"),
-        Kind::ANALYSIS_TEMPLATE | Kind::CLUSTER_ANALYSIS_TEMPLATE => field.parent().parent().key() == Some("templates"),
+        Kind::ANALYSIS_TEMPLATE | Kind::CLUSTER_ANALYSIS_TEMPLATE => {
+            field.parent().parent().key() == Some("templates")
+        }
         Kind::DEPLOYMENT | Kind::REPLICA_SET | Kind::POD_TEMPLATE | Kind::INGRESS | MAPPING => true,
         // Istio's and App Mesh's.
         _ => kind.name == Kind::VIRTUAL_SERVICE.name,

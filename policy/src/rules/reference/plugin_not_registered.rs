@@ -37,11 +37,17 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         let help = match closest(name, registered) {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("add it to `{list}` in the ConfigMap `{CONFIG_NAME}`, and restart the controller"),
+            None => {
+                format!("add it to `{list}` in the ConfigMap `{CONFIG_NAME}`, and restart the controller")
+            }
         };
-        let outcome = if via.is_some() { "this analysis will end in an error" } else { "a release will stall" };
-        let report =
-            cx.report(via.unwrap_or(field), format!("Argo Rollouts has no plugin `{name}`, so {outcome}"), help);
+        let outcome =
+            if via.is_some() { "this analysis will end in an error" } else { "a release will stall" };
+        let report = cx.report(
+            via.unwrap_or(field),
+            format!("Argo Rollouts has no plugin `{name}`, so {outcome}"),
+            help,
+        );
         if via.is_some() {
             report.related(field, "needs the plugin");
         }
@@ -58,7 +64,9 @@ struct Use<'a> {
 }
 
 fn uses<'a>(subject: Object<'a>, cx: &Context<'a>) -> Vec<Use<'a>> {
-    let keys = |list, plugins: Node<'a>, via| plugins.fields().map(move |(name, field)| Use { list, name, field, via });
+    let keys = |list, plugins: Node<'a>, via| {
+        plugins.fields().map(move |(name, field)| Use { list, name, field, via })
+    };
     let mut uses = Vec::new();
     if let Some(canary) = Canary::of(subject) {
         uses.extend(keys(ROUTER_PLUGINS, canary.0.at("trafficRouting.plugins"), None));
