@@ -25,6 +25,7 @@ const NAMES: &[&str] = &[
     "namespace",
     "other-rules",
     "owners",
+    "pass-at-pause",
     "percentage",
     "renames",
     "replicas",
@@ -33,6 +34,8 @@ const NAMES: &[&str] = &[
     "severity",
     "smi-version",
     "source-path",
+    "wanted-images",
+    "wanted-revision",
 ];
 
 /// The parsed `list<setting>` of a call.

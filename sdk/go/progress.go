@@ -12,11 +12,20 @@ import (
 func (p *Policy) Progress(
 	ctx context.Context, state string, observation Observation, settings Settings,
 ) (ProgressOutcome, error) {
+	return call[ProgressOutcome](ctx, p, "progress.step", observed(state, observation, settings))
+}
+
+// ProgressReferences lists the workloads that [Policy.Progress] and [Policy.Gate] need beside subject.
+func (p *Policy) ProgressReferences(ctx context.Context, subject JSON, settings Settings) ([]Reference, error) {
+	return call[[]Reference](ctx, p, "progress.references", arguments{"subject": subject, "settings": settings})
+}
+
+func observed(state string, observation Observation, settings Settings) arguments {
 	args := arguments{"observation": observation, "settings": settings}
 	if state != "" {
 		args["state"] = state
 	}
-	return call[ProgressOutcome](ctx, p, "progress.step", args)
+	return args
 }
 
 // Condense shrinks an object for a cache. It returns nil for one that plays no part in a release.
@@ -27,9 +36,9 @@ func (p *Policy) Condense(ctx context.Context, object JSON) (*Condensed, error) 
 // Observation is a workload at one moment.
 type Observation struct {
 	Time time.Time `json:"time"`
-	// Workload is a Rollout or a Deployment, with its status.
+	// Workload is a Rollout, a Deployment or a Flagger Canary, with its status.
 	Workload JSON `json:"workload"`
-	// Related holds its ReplicaSets and Pods. Those of other workloads are passed over.
+	// Related holds its ReplicaSets and Pods, and what [Policy.ProgressReferences] asks for.
 	Related []JSON `json:"related"`
 }
 
@@ -78,7 +87,7 @@ type Verdict struct {
 	BestPods uint32 `json:"bestPods"`
 	// WantedPods is how many the controller asks for now.
 	WantedPods uint32 `json:"wantedPods"`
-	// Abortable is whether it is stalled, and an abort would return to a stable revision.
+	// Abortable is whether it is stalled, the new version is at fault, and an abort would return to a healthy one.
 	Abortable bool `json:"abortable"`
 	// StallID names this stall, whoever observes it; empty unless it is stalled.
 	StallID string `json:"stallId,omitempty"`

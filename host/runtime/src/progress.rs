@@ -25,17 +25,18 @@
 
 use rollguard_component::bindings::interfaces;
 
+use crate::validate::Reference;
 use crate::{Error, Policy, Setting};
 
-pub use interfaces::progress::{Condensed, Observation, Outcome, Phase, Verdict};
+pub use interfaces::progress::{Account, Command, Condensed, Decision, Fact, Observation, Outcome, Phase, Ruling, Verdict};
 
 impl Policy {
     /// Judges an observation. `state` is from the last outcome for the same workload, if any.
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidInput`] if the workload is not a Rollout or a Deployment, the time is not
-    /// RFC 3339, or the state is damaged or in a later format.
+    /// [`Error::InvalidInput`] if the workload is not a Rollout, a Deployment or a Flagger Canary, the time
+    /// is not RFC 3339, or the state is damaged or in a later format.
     pub fn progress(
         &self,
         state: Option<&str>,
@@ -44,6 +45,51 @@ impl Policy {
     ) -> Result<Outcome, Error> {
         Ok(self.call(|world, store| {
             world.rollguard_policy_progress().call_step(store, state, observation, settings)
+        })??)
+    }
+
+    /// The workloads that [`progress`](Self::progress) and [`gate`](Self::gate) need beside `subject`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidInput`] if `subject` is not a JSON object.
+    pub fn progress_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_progress().call_references(store, subject, settings)
+        })??)
+    }
+
+    /// As [`progress`](Self::progress), with what a pipeline that waits for the release should do.
+    ///
+    /// # Errors
+    ///
+    /// As for [`progress`](Self::progress).
+    pub fn gate(&self, state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Ruling, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_progress().call_gate(store, state, observation, settings)
+        })??)
+    }
+
+    /// The objects that [`explain`](Self::explain) reads beside `subject`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidInput`] if `subject` is not a JSON object.
+    pub fn explain_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_progress().call_explain_references(store, subject, settings)
+        })??)
+    }
+
+    /// Why a release stands where it does, and what to run next. With no `state`, it goes by the times
+    /// in the objects.
+    ///
+    /// # Errors
+    ///
+    /// As for [`progress`](Self::progress).
+    pub fn explain(&self, state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Account, Error> {
+        Ok(self.call(|world, store| {
+            world.rollguard_policy_progress().call_explain(store, state, observation, settings)
         })??)
     }
 

@@ -1,7 +1,8 @@
 //! The `progress` interface.
 
 use super::Component;
-use crate::api::progress::{Condensed, Guest, Observation, Outcome};
+use crate::api::progress::{Account, Condensed, Guest, Observation, Outcome, Ruling};
+use crate::api::validate::Reference;
 use crate::api::{InvalidInput, Setting};
 use crate::progress;
 use crate::settings::spelt_right;
@@ -17,5 +18,21 @@ impl Guest for Component {
 
     fn condense(object: String) -> Result<Option<Condensed>, InvalidInput> {
         progress::condense(&object)
+    }
+
+    fn references(subject: String, settings: Vec<Setting>) -> Result<Vec<Reference>, InvalidInput> {
+        progress::references(&subject, spelt_right(&settings)?)
+    }
+
+    fn gate(state: Option<String>, observation: Observation, settings: Vec<Setting>) -> Result<Ruling, InvalidInput> {
+        progress::gate(state.as_deref(), &observation, spelt_right(&settings)?)
+    }
+
+    fn explain_references(subject: String, settings: Vec<Setting>) -> Result<Vec<Reference>, InvalidInput> {
+        progress::explain_references(&subject, spelt_right(&settings)?)
+    }
+
+    fn explain(state: Option<String>, observation: Observation, settings: Vec<Setting>) -> Result<Account, InvalidInput> {
+        progress::explain(state.as_deref(), &observation, spelt_right(&settings)?)
     }
 }

@@ -79,6 +79,7 @@ enums! {
         Progressing = "progressing", Waiting = "waiting", Complete = "complete", Aborted = "aborted",
         Stalled = "stalled"
     }
+    progress::Decision { Wait = "wait", Pass = "pass", Fail = "fail" }
     drift::Status { InSync = "in-sync", Changed = "changed", Missing = "missing" }
 }
 
@@ -117,6 +118,10 @@ records! {
     }
     progress::Outcome { state, verdict }
     progress::Condensed { object, workload, json }
+    progress::Ruling { outcome, decision, look_again }
+    progress::Fact { topic, text }
+    progress::Command { purpose, words }
+    progress::Account { verdict, facts, rules, next }
 
     drift::Change { path, field, live, desired, taken_from }
     drift::NonChange { path, field, reason }

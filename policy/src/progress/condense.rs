@@ -5,10 +5,11 @@
 
 use serde_json::{Map, Value};
 
-use super::digest::{TEMPLATE_DIGEST, template_digest};
 use super::family::Lineage;
-use super::pods::{DEPLOYMENT_REVISION, ROLLOUT_REVISION, check_counts};
-use super::reason::LONGEST_QUOTE;
+use super::fields::{DEPLOYMENT_REVISION, ROLLOUT_REVISION, check_counts};
+use super::pod::Pod;
+use super::release::rollout::WORKLOAD_GENERATION;
+use super::template::stand_ins;
 use super::wait::SCALE_DOWN_DEADLINE;
 use crate::api::InvalidInput;
 use crate::api::progress::Condensed;
@@ -17,25 +18,23 @@ use crate::model::{Document, Kind, Node};
 /// What to keep of a field. Of a list, the same is kept of each item.
 enum Keep {
     All,
-    /// The start of a string.
-    Quote,
     /// These fields whole, and those in part.
     Fields(&'static [&'static str], &'static [(&'static str, Keep)]),
     /// The conditions of these types.
     Conditions(&'static [&'static str]),
 }
 
-use Keep::{All, Conditions, Fields, Quote};
+use Keep::{All, Conditions, Fields};
 
 /// Only that a map is there.
 const PRESENCE: Keep = Fields(&[], &[]);
-const CONDITION: Keep = Fields(&["type", "status", "reason", "lastTransitionTime"], &[("message", Quote)]);
+const CONDITION: Keep = Fields(&["type", "status", "reason", "message", "lastTransitionTime", "lastUpdateTime"], &[]);
 const RUN: Keep = Fields(&["name", "status"], &[]);
 
 const METADATA: Keep = Fields(
-    &["name", "namespace", "uid", "resourceVersion", "generation", "deletionTimestamp", "labels"],
+    &["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "labels"],
     &[
-        ("annotations", Fields(&[DEPLOYMENT_REVISION, ROLLOUT_REVISION, SCALE_DOWN_DEADLINE], &[])),
+        ("annotations", Fields(&[DEPLOYMENT_REVISION, ROLLOUT_REVISION, WORKLOAD_GENERATION, SCALE_DOWN_DEADLINE], &[])),
         ("ownerReferences", Fields(&["kind", "name", "uid", "controller"], &[])),
     ],
 );
@@ -44,10 +43,10 @@ const STEP: Keep =
     Fields(&["setWeight"], &[("pause", All), ("analysis", PRESENCE), ("experiment", PRESENCE)]);
 const STRATEGY: Keep = Fields(
     &[],
-    &[("blueGreen", PRESENCE), ("canary", Fields(&[], &[("steps", STEP), ("trafficRouting", PRESENCE)]))],
+    &[("blueGreen", Fields(&["autoPromotionEnabled", "autoPromotionSeconds"], &[])), ("canary", Fields(&[], &[("steps", STEP), ("trafficRouting", PRESENCE)]))],
 );
 const WORKLOAD_SPEC: Keep = Fields(
-    &["replicas", "selector", "paused", "minReadySeconds", "progressDeadlineSeconds"],
+    &["replicas", "selector", "paused", "minReadySeconds", "progressDeadlineSeconds", "workloadRef"],
     &[("strategy", STRATEGY)],
 );
 const BLUE_GREEN_STATUS: Keep = Fields(
@@ -57,7 +56,11 @@ const BLUE_GREEN_STATUS: Keep = Fields(
 const WORKLOAD_STATUS: Keep = Fields(
     &[
         "observedGeneration",
+        "workloadObservedGeneration",
+        "phase",
+        "message",
         "replicas",
+        "readyReplicas",
         "updatedReplicas",
         "availableReplicas",
         "currentPodHash",
@@ -66,17 +69,33 @@ const WORKLOAD_STATUS: Keep = Fields(
         "abort",
         "promoteFull",
         "pauseConditions",
+        "controllerPause",
     ],
     &[
-        ("conditions", Conditions(&["Progressing", "InvalidSpec", "ReplicaFailure"])),
-        ("canary", Fields(&["currentExperiment"], &[("currentStepAnalysisRunStatus", RUN)])),
+        ("conditions", Conditions(&["Progressing", "Available", "InvalidSpec", "ReplicaFailure"])),
+        ("canary", Fields(&["currentExperiment", "weights"], &[("currentStepAnalysisRunStatus", RUN)])),
         ("blueGreen", BLUE_GREEN_STATUS),
     ],
 );
 
+/// Not a webhook's address or metadata, which may hold a token.
+const ANALYSIS: Keep =
+    Fields(&["interval", "iterations", "maxWeight", "threshold"], &[("webhooks", Fields(&["type"], &[]))]);
+const CANARY_SPEC: Keep =
+    Fields(&["targetRef", "progressDeadlineSeconds", "skipAnalysis", "suspend"], &[("analysis", ANALYSIS)]);
+const CANARY_STATUS: Keep = Fields(
+    &["phase", "canaryWeight", "iterations", "failedChecks", "lastAppliedSpec", "lastTransitionTime"],
+    &[("conditions", Conditions(&["Promoted"]))],
+);
+
+const DAEMON_SET_STATUS: Keep = Fields(
+    &["observedGeneration", "desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberReady", "numberAvailable"],
+    &[],
+);
+
 const REPLICA_SET_SPEC: Keep = Fields(&["replicas"], &[]);
 const REPLICA_SET_STATUS: Keep =
-    Fields(&["replicas", "availableReplicas"], &[("conditions", Conditions(&["ReplicaFailure"]))]);
+    Fields(&["replicas", "readyReplicas", "availableReplicas"], &[("conditions", Conditions(&["ReplicaFailure"]))]);
 
 /// Not the message of a container that exited, which is its own output.
 const CONTAINER_STATE: Keep = Fields(
@@ -109,6 +128,8 @@ pub fn condense(object: &str) -> Result<Option<Condensed>, InvalidInput> {
         _ if matches!(lineage, Lineage::Unrelated) => return Ok(None),
         Kind::POD => (PRESENCE, POD_STATUS),
         Kind::REPLICA_SET => (REPLICA_SET_SPEC, REPLICA_SET_STATUS),
+        Kind::FLAGGER_CANARY => (CANARY_SPEC, CANARY_STATUS),
+        Kind::DAEMON_SET | Kind::POD_TEMPLATE => (Fields(&["minReadySeconds"], &[]), DAEMON_SET_STATUS),
         _ => (WORKLOAD_SPEC, WORKLOAD_STATUS),
     };
     if object.name().is_empty() {
@@ -121,8 +142,13 @@ pub fn condense(object: &str) -> Result<Option<Condensed>, InvalidInput> {
         &["apiVersion", "kind"],
         &[("metadata", METADATA), ("spec", spec), ("status", status)],
     );
-    if let (Some(digest), Some(Value::Object(spec))) = (template_digest(object), kept.get_mut("spec")) {
-        spec.insert(TEMPLATE_DIGEST.to_owned(), digest.into());
+    for (key, value) in stand_ins(object) {
+        if let Value::Object(spec) = kept.entry("spec").or_insert_with(|| Map::new().into()) {
+            spec.insert(key, value);
+        }
+    }
+    if object.is(Kind::POD) {
+        kept.insert("likeness".to_owned(), Pod(object).likeness().into());
     }
     let json = Value::Object(kept).to_string();
     Ok(Some(Condensed { object: object.id(), workload: lineage.workload_id(object), json }))
@@ -132,7 +158,6 @@ impl Keep {
     fn of(&self, field: Node) -> Value {
         match self {
             All => field.to_value(),
-            Quote => field.str().map(|text| text.chars().take(LONGEST_QUOTE).collect::<String>()).into(),
             Conditions(types) => {
                 let wanted = |item: &Node| item.get("type").str().is_some_and(|name| types.contains(&name));
                 field.items().filter(wanted).map(|condition| CONDITION.of(condition)).collect()

@@ -18,6 +18,8 @@ pub(super) enum Lineage<'a> {
     },
     /// It could be part of a release, but names no workload.
     Unstated,
+    /// It has no release of its own, but another object may release its pod template.
+    Lender,
     Unrelated,
 }
 
@@ -28,6 +30,7 @@ impl<'a> Lineage<'a> {
             (Kind::REPLICA_SET, None) => Self::Unstated,
             (Kind::REPLICA_SET, Some(owner)) => Self::named_by(owner),
             (Kind::POD, owner) => Self::of_pod(object, owner),
+            (Kind::DAEMON_SET | Kind::POD_TEMPLATE, _) => Self::Lender,
             _ => Self::Unrelated,
         }
     }
@@ -58,7 +61,11 @@ impl<'a> Lineage<'a> {
         let Self::Of { kind, name, .. } = self else {
             return None;
         };
-        let version = if kind == Kind::ROLLOUT { "v1alpha1" } else { "v1" };
+        let version = match kind {
+            Kind::ROLLOUT => "v1alpha1",
+            Kind::FLAGGER_CANARY => "v1beta1",
+            _ => "v1",
+        };
         Some(ObjectId {
             api_version: format!("{}/{version}", kind.group),
             kind: kind.name.to_owned(),
@@ -68,8 +75,8 @@ impl<'a> Lineage<'a> {
     }
 }
 
-pub(super) fn is_workload(kind: Kind) -> bool {
-    kind == Kind::ROLLOUT || kind == Kind::DEPLOYMENT
+fn is_workload(kind: Kind) -> bool {
+    [Kind::ROLLOUT, Kind::DEPLOYMENT, Kind::FLAGGER_CANARY].contains(&kind)
 }
 
 pub(super) fn belongs_to(member: Object, workload: Object) -> bool {
@@ -82,7 +89,7 @@ pub(super) fn belongs_to(member: Object, workload: Object) -> bool {
             member.namespace().may_be(workload.namespace())
                 && selector::selects(workload.at("spec.selector"), member.at("metadata.labels"))
         }
-        Lineage::Unrelated => false,
+        Lineage::Lender | Lineage::Unrelated => false,
     }
 }
 

@@ -1,16 +1,25 @@
 //! The progress verdict.
 //!
 //! [`Release`] reads what is true at one moment, [`State`] remembers the best so far and keeps the
-//! clock, and `reason` puts the two into words.
+//! clocks, and [`Standing`] judges the two. `reason` and `account` put that into words.
 
+mod account;
+mod blame;
 mod condense;
 mod digest;
 mod family;
+mod fields;
+mod gate;
+mod needs;
+mod pod;
 mod pods;
 mod reason;
 mod release;
+mod standing;
 mod state;
+mod template;
 mod wait;
+mod words;
 
 #[cfg(test)]
 mod tests;
@@ -18,11 +27,14 @@ mod tests;
 use jiff::Timestamp;
 
 pub use self::condense::condense;
+use self::gate::Goal;
+pub use self::needs::{explain_references, references};
 use self::release::Release;
+use self::standing::Standing;
 use self::state::State;
-use crate::api::progress::{Observation, Outcome, Phase, Verdict};
+use crate::api::progress::{Account, Observation, Outcome, Ruling};
 use crate::api::{InvalidInput, Setting};
-use crate::model::Document;
+use crate::model::{Document, Object};
 use crate::settings::value_of;
 
 /// Judges an observation, given the state that the last step returned for the same workload.
@@ -31,42 +43,58 @@ pub fn step(
     observation: &Observation,
     settings: &[Setting],
 ) -> Result<Outcome, InvalidInput> {
+    with_release(observation, |release, _, now| {
+        let state = advance(state, release, now, settings)?;
+        Ok(Outcome { verdict: Standing::of(release, &state, now).verdict(), state: state.to_text() })
+    })
+}
+
+/// As [`step`], with what a pipeline that waits for the release should do.
+pub fn gate(state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Ruling, InvalidInput> {
+    with_release(observation, |release, _, now| {
+        let (mut state, goal) = (advance(state, release, now, settings)?, Goal::of(settings));
+        state.saw_wanted |= goal.is_named_and_met(release);
+        let standing = Standing::of(release, &state, now);
+        let (verdict, decision) = goal.decide(&standing);
+        let look_again = standing.changes_at().map(|time| time.to_string());
+        Ok(Ruling { outcome: Outcome { verdict, state: state.to_text() }, decision, look_again })
+    })
+}
+
+/// Why a release stands where it does, and what to do next. With no state, the objects' own times count.
+pub fn explain(
+    state: Option<&str>,
+    observation: &Observation,
+    settings: &[Setting],
+) -> Result<Account, InvalidInput> {
+    with_release(observation, |release, related, now| {
+        let state = match state {
+            Some(_) => advance(state, release, now, settings)?,
+            None => State::at_a_glance(release, now),
+        };
+        Ok(account::of(&Standing::of(release, &state, now), related))
+    })
+}
+
+fn advance(
+    saved: Option<&str>,
+    release: &Release,
+    now: Timestamp,
+    settings: &[Setting],
+) -> Result<State, InvalidInput> {
+    let resumed = value_of(settings, "resumed") == Some("true");
+    Ok(State::after(saved.map(State::parse).transpose()?, release, now, resumed))
+}
+
+fn with_release<T>(
+    observation: &Observation,
+    answer: impl for<'a> FnOnce(&'a Release<'a>, &'a [Object<'a>], Timestamp) -> Result<T, InvalidInput>,
+) -> Result<T, InvalidInput> {
     let now: Timestamp = observation.time.parse().map_err(|_| {
         InvalidInput::new(format!("`{}` is not a time like `2026-03-02T09:00:00Z`", observation.time))
     })?;
     let workload = Document::parse(&observation.workload)?;
     let related = Document::parse_all(&observation.related, None)?;
-    let release = Release::read(workload.object(), related.iter().map(Document::object), now)?;
-
-    let resumed = value_of(settings, "resumed") == Some("true");
-    let saved = state.map(State::parse).transpose()?;
-    let state = State::after(saved, &release, now, resumed);
-    Ok(Outcome { verdict: verdict(&release, &state, now), state: state.to_text() })
-}
-
-fn verdict(release: &Release, state: &State, now: Timestamp) -> Verdict {
-    let due = state.due(release.deadline());
-    let phase = match () {
-        () if state.ended && release.is_aborted() => Phase::Aborted,
-        () if state.ended => Phase::Complete,
-        () if release.wait.is_some() => Phase::Waiting,
-        () if now >= due => Phase::Stalled,
-        () => Phase::Progressing,
-    };
-    let stalled = phase == Phase::Stalled;
-    Verdict {
-        object: release.workload.id(),
-        phase,
-        reason: reason::explain(phase, release, state),
-        since: stalled.then(|| due.to_string()),
-        deadline: (phase == Phase::Progressing).then(|| due.to_string()),
-        last_progress: state.progress_at.to_string(),
-        revision: release.revision().to_owned(),
-        step_index: release.step_index(),
-        available_pods: release.pods.available,
-        best_pods: state.best,
-        wanted_pods: release.pods.wanted,
-        abortable: stalled && release.has_way_back(),
-        stall_id: stalled.then(|| state.stall_id()),
-    }
+    let related: Vec<_> = related.iter().map(Document::object).collect();
+    answer(&Release::read(workload.object(), &related, now)?, &related, now)
 }

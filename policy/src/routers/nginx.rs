@@ -107,6 +107,16 @@ impl<'a> Router<'a> for Nginx<'a> {
         }
         Ok(())
     }
+
+    fn canary_shares(&self, ingress: Object<'a>) -> Vec<CanaryShare> {
+        Vec::from_iter(canary_share(ingress))
+    }
+}
+
+/// What a canary Ingress takes from the stable one.
+pub fn canary_share(ingress: Object) -> Option<CanaryShare> {
+    let list = ingress.at("metadata.annotations").fields().find_map(|(key, at)| annotated_weights(key, at))?;
+    Some(CanaryShare { place: ingress.to_string(), weight: annotated_number(list.at).ok()?, total: list.max })
 }
 
 /// The `canary-weight-total` beside a `canary-weight` annotation of ingress-nginx, whose prefix can

@@ -142,6 +142,13 @@ pub trait Router<'a> {
         patch_routes(self.canary(), &self.owned_routes(object), WeightFormat::RELATIVE, split, operations)
     }
 
+    // For `progress::explain`.
+
+    /// What the routes of one of [`Self::patch_targets`] send to the canary now.
+    fn canary_shares(&self, object: Object<'a>) -> Vec<CanaryShare> {
+        self.owned_routes(object).iter().filter_map(|route| route.canary_share(0)).collect()
+    }
+
     // These follow from the above.
 
     fn canary(&self) -> Canary<'a> {

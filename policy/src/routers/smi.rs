@@ -55,9 +55,18 @@ impl<'a> Router<'a> for Smi<'a> {
     }
 
     fn patch(&self, object: Object<'a>, split: &Split, operations: &mut Operations) -> Result<(), String> {
-        let route = Route::new(object.spec(), object.at("spec.backends"), self.services(), "service", "port");
         let format = WeightFormat { keeps_strings: takes_quantities(object), ..WeightFormat::RELATIVE };
-        patch_routes(self.canary(), &[route], format, split, operations)
+        patch_routes(self.canary(), &[self.route(object)], format, split, operations)
+    }
+
+    fn canary_shares(&self, object: Object<'a>) -> Vec<CanaryShare> {
+        Vec::from_iter(self.route(object).canary_share(0))
+    }
+}
+
+impl<'a> Smi<'a> {
+    fn route(&self, split: Object<'a>) -> Route<'a> {
+        Route::new(split.spec(), split.at("spec.backends"), self.services(), "service", "port")
     }
 }
 

@@ -3,6 +3,7 @@
 //! One engine serves them all. A Rollout is read into a `Strategy` and a `State`, `weight` chooses a
 //! `Split` for those, and `replicas` the sizes. `rehearsal` runs every step through the same two.
 
+pub(crate) mod needs;
 pub(crate) mod number;
 pub(crate) mod plan;
 pub(crate) mod rehearsal;
@@ -11,7 +12,6 @@ pub(crate) mod split;
 pub(crate) mod strategy;
 
 mod decision;
-mod needs;
 mod patch;
 mod pipeline;
 mod reason;

@@ -52,7 +52,7 @@ pub(super) fn of_plan(subject: Object) -> Vec<Reference> {
     needs
 }
 
-pub(super) fn target(kind: Kind, namespace: Namespace, name: Option<&str>) -> Target {
+pub(crate) fn target(kind: Kind, namespace: Namespace, name: Option<&str>) -> Target {
     Target {
         group: kind.group.to_owned(),
         kind: kind.name.to_owned(),

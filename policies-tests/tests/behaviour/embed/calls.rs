@@ -90,6 +90,8 @@ impl Recorder {
             record!(self, "traffic.plan", plan(subject, related, settings));
             record!(self, "traffic.plan-references", plan_references(subject, settings));
             record!(self, "traffic.current-stage", current_stage(subject, related, settings));
+            record!(self, "progress.references", progress_references(subject, settings));
+            record!(self, "progress.explain-references", explain_references(subject, settings));
             self.change(subject, related);
             let rollout = subject;
             if let Some(decision) = record!(self, "traffic.weights", weights(rollout, related, settings)) {
@@ -155,6 +157,8 @@ impl Recorder {
             if line["object"]["kind"] == "Rollout" || line["object"]["kind"] == "Deployment" {
                 let (state, observation) =
                     (saved.as_deref(), &Observation::new(line["time"].as_str().unwrap(), object));
+                record!(self, "progress.gate", gate(state, observation, settings));
+                record!(self, "progress.explain", explain(state, observation, settings));
                 let outcome = record!(self, "progress.step", progress(state, observation, settings));
                 saved = outcome.map(|outcome| outcome.state);
             }
@@ -180,7 +184,7 @@ fn objects(path: &Path) -> Vec<String> {
 /// From Rust's spelling of fields and enum cases to that of the `json` interface.
 fn respell(value: Value) -> Value {
     let field = |(key, value): (String, Value)| match (key.as_str(), value) {
-        ("severity" | "phase" | "status", Value::String(case)) => {
+        ("severity" | "phase" | "status" | "decision", Value::String(case)) => {
             (key, case.replace("InSync", "in-sync").to_lowercase().into())
         }
         (_, value) => {

@@ -16,7 +16,7 @@ pub use host::Host;
 pub use operations::Operations;
 pub use rollout::{adds_route, is_controlled_by, managed_routes, route_steps};
 pub(super) use rollout::{canary_name, named_by_each, one_or_many};
-pub use route::{Backend, Claim, Role, Route, Sides};
+pub use route::{Backend, CanaryShare, Claim, Role, Route, Sides};
 pub use terms::{Matching, PatchTarget, Ports, RouteList, SideTerms};
 pub use weights::{AllZero, Weight, WeightList};
 pub use write::{Write, Written};

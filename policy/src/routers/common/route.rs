@@ -53,6 +53,14 @@ pub enum Role {
     Other,
 }
 
+/// How much of its traffic one route sends to the canary.
+pub struct CanaryShare {
+    /// The route, in words.
+    pub place: String,
+    pub weight: i64,
+    pub total: i64,
+}
+
 /// The fields of a Rollout that name its stable and canary Service, subset or virtual node.
 #[derive(Clone, Copy, Debug)]
 pub struct Sides<'a> {
@@ -77,6 +85,16 @@ impl<'a> Route<'a> {
 
     pub fn has_both_sides(&self) -> bool {
         self.backend(Role::Stable).and(self.backend(Role::Canary)).is_some()
+    }
+
+    /// `unstated` is the weight of a backend that states none.
+    pub fn canary_share(&self, unstated: i64) -> Option<CanaryShare> {
+        let weight = |backend: &Backend| {
+            backend.weight().present().map_or(unstated, |it| it.to_string().parse::<u32>().map_or(0, i64::from))
+        };
+        let (object, canary) = (self.node.object(), self.backend(Role::Canary)?);
+        let place = if self.as_part() == self.to_string() { format!("{object}, {self},") } else { object.to_string() };
+        Some(CanaryShare { place, weight: weight(&canary), total: self.backends.iter().map(weight).sum() })
     }
 
     /// How to speak of it as a part of its object, of which it may be the only route.

@@ -69,6 +69,11 @@ impl<'a> Router<'a> for Plugin<'a> {
         let format = WeightFormat { most: gateway::Backend::MAX_WEIGHT as u32, ..WeightFormat::RELATIVE };
         patch_routes(self.canary, &routes, format, split, operations)
     }
+
+    fn canary_shares(&self, object: Object<'a>) -> Vec<CanaryShare> {
+        let rules = self.weighted_rules(gateway::Route(object)).into_iter().map(|rule| self.as_route(rule));
+        rules.filter(Route::has_both_sides).filter_map(|route| route.canary_share(1)).collect()
+    }
 }
 
 impl<'a> Plugin<'a> {

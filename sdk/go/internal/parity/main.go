@@ -94,6 +94,14 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.Progress(ctx, a.State, a.Observation, a.Settings)
 	case "progress.condense":
 		return policy.Condense(ctx, a.Object)
+	case "progress.references":
+		return policy.ProgressReferences(ctx, a.Subject, a.Settings)
+	case "progress.gate":
+		return policy.Gate(ctx, a.State, a.Observation, a.Settings)
+	case "progress.explain-references":
+		return policy.ExplainReferences(ctx, a.Subject, a.Settings)
+	case "progress.explain":
+		return policy.Explain(ctx, a.State, a.Observation, a.Settings)
 	case "drift.diff":
 		return withRequest(ctx, a.Request, policy.Diff)
 	case "admission.review":
