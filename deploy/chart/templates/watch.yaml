@@ -14,7 +14,8 @@ metadata:
     {{- include "rollguard.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch]}
-  - {apiGroups: [apps], resources: [deployments, replicasets], verbs: [get, list, watch]}
+  - {apiGroups: [flagger.app], resources: [canaries], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [daemonsets, deployments, replicasets], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, create, patch]}

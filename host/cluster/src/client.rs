@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use futures::stream::{BoxStream, StreamExt};
 use http::StatusCode;
 use kube::api::{Api, DynamicObject, ListParams, TypeMeta};
-use kube::config::{KubeConfigOptions, KubeconfigError};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::runtime::{WatchStreamExt, watcher};
 use rollguard_manifests::{Manifest, ObjectRef};
 
@@ -25,6 +25,7 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(330);
 pub struct Client {
     pub(super) kube: kube::Client,
     server: String,
+    context: Option<String>,
 }
 
 /// Narrows a list or a watch. A part that is absent matches everything.
@@ -58,7 +59,13 @@ impl Client {
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         let kube = kube::Client::try_from(config)
             .map_err(|error| anyhow!("cannot log in to {server}: {}", cause_of(error)))?;
-        Ok(Self { kube, server })
+        let context = options.context.or_else(|| Kubeconfig::read().ok()?.current_context);
+        Ok(Self { kube, server, context })
+    }
+
+    /// The kubeconfig context in use; `None` for a pod's service account.
+    pub fn context(&self) -> Option<&str> {
+        self.context.as_deref()
     }
 
     /// The namespace of the context or the pod.

@@ -4,11 +4,13 @@
 //! for the programs that keep running.
 
 mod client;
+mod clock;
 mod discovery;
 mod error;
 mod reader;
 
 pub use client::{Change, Client, Filter, manifest};
+pub use clock::Clock;
 pub use discovery::{Discovery, Resource};
 pub use error::Error;
 pub use reader::{Cluster, Query};

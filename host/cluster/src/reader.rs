@@ -9,7 +9,7 @@ use kube::api::DynamicObject;
 use rollguard_manifests::{Manifests, ObjectRef};
 use tokio::runtime::{self, Runtime};
 
-use crate::{Client, Discovery, Error, Filter, Resource, manifest};
+use crate::{Client, Clock, Discovery, Error, Filter, Resource, manifest};
 
 const CONCURRENT_REQUESTS: usize = 16;
 
@@ -45,6 +45,17 @@ impl Cluster {
     /// The namespace of the kubeconfig context.
     pub fn default_namespace(&self) -> &str {
         self.client.default_namespace()
+    }
+
+    pub fn context(&self) -> Option<&str> {
+        self.client.context()
+    }
+
+    /// The time by the API server's clock.
+    pub fn now(&self) -> Result<jiff::Timestamp> {
+        let mut clock = Clock::default();
+        self.runtime.block_on(clock.set(&self.client))?;
+        Ok(clock.now())
     }
 
     /// From now on reads these objects in the API version that each is written in, so that their

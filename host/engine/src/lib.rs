@@ -11,6 +11,7 @@ pub mod preview;
 pub mod report;
 pub mod resolver;
 pub mod traffic;
+pub mod why;
 
 mod blame;
 mod live;

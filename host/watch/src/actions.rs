@@ -24,6 +24,7 @@ pub async fn announce(
     verdict: &Verdict,
     uid: &str,
     occasion: Occasion,
+    now: Timestamp,
 ) -> Result<(), Error> {
     let (reason, suffix, lead) = match occasion {
         Occasion::Stall => ("ReleaseStalled", "stalled", ""),
@@ -32,7 +33,7 @@ pub async fn announce(
     let workload = &verdict.object;
     let stem = workload.name[..workload.name.floor_char_boundary(LONGEST_STEM)].trim_end_matches(['.', '-']);
     let name = format!("{stem}.{suffix}-{}", verdict.stall_id.as_deref().unwrap_or_default());
-    let now = format!("{:.0}", Timestamp::now());
+    let now = format!("{now:.0}");
     let resource = Resource::built_in::<Event>();
     let event = DynamicObject::new(&name, &resource.api).data(json!({
         "type": "Warning",

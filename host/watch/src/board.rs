@@ -6,63 +6,27 @@ use std::mem;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use kube::api::DynamicObject;
-use rollguard_runtime::progress::{Outcome, Phase, Verdict};
+use rollguard_runtime::progress::{Outcome, Phase, Ruling};
 use rollguard_runtime::{Error, Policy, Setting};
 
 use super::saved;
 use super::teller::Teller;
-use crate::inventory::{Inventory, Item, Key};
+use crate::inventory::Inventory;
+use crate::item::{Item, Key};
 use crate::recording::Recorder;
-use rollguard_cluster::manifest;
+use crate::release::Release;
+use rollguard_cluster::{Clock, manifest};
 
-/// How often a wait is looked at again, since a scale-down delay ends with no change to any object.
-const WAIT_POLL: SignedDuration = SignedDuration::from_secs(30);
-
-#[derive(Default)]
-pub struct Release {
-    pub uid: String,
-    /// The index of the source that its workload comes from.
-    pub source: usize,
-    pub state: Option<String>,
-    /// The state that the cluster holds.
-    pub saved: Option<String>,
-    pub verdict: Option<Verdict>,
-    /// The last verdict that the user was told of, or spared.
-    pub shown: Option<Verdict>,
-    /// The stall that has been confirmed and announced.
-    pub handled: Option<String>,
-    /// When a request about its stall may be tried again.
-    pub retry_at: Timestamp,
-    /// Whether changes may be missed before the next version of the workload arrives.
-    pub expects_gap: bool,
-    /// Whether a version has arrived after a gap, and is yet to be judged.
-    resumed: bool,
-    /// When to judge it again even if nothing changes.
-    due: Option<Timestamp>,
-    judged_at: Timestamp,
-}
-
-impl Release {
-    /// Whether it is stalled, and there is something left to do about it.
-    pub fn has_open_stall(&self, abort: bool) -> bool {
-        self.verdict.as_ref().is_some_and(|verdict| {
-            verdict.phase == Phase::Stalled
-                && (verdict.stall_id != self.handled || abort && verdict.abortable)
-        })
-    }
-
-    /// A release that was over before the watcher came has nothing worth saving.
-    pub fn needs_saving(&self) -> bool {
-        let is_over = self
-            .verdict
-            .as_ref()
-            .is_some_and(|verdict| matches!(verdict.phase, Phase::Complete | Phase::Aborted));
-        self.verdict.is_some() && self.state != self.saved && (self.saved.is_some() || !is_over)
-    }
-}
+/// How often a wait or a stall is looked at again, since evidence ages with no change to any object.
+const POLL: SignedDuration = SignedDuration::from_secs(30);
+/// Setting the clock may turn it back by this much. More means that it had been wrong.
+const JITTER: SignedDuration = SignedDuration::from_secs(2);
 
 pub struct Board {
     policy: Policy,
+    /// What a gate waits for.
+    goal: Vec<Setting>,
+    pub clock: Clock,
     pub inventory: Inventory,
     pub releases: BTreeMap<Key, Release>,
     /// Saved states whose workloads have not been seen yet.
@@ -73,17 +37,17 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(policy: Policy, inherited: HashMap<String, String>, recorder: Option<Recorder>) -> Self {
-        let (inventory, releases, recorded) = Default::default();
-        Self { policy, inventory, releases, inherited, recorder, recorded }
+    pub fn new(policy: Policy, goal: Vec<Setting>, inherited: HashMap<String, String>, recorder: Option<Recorder>) -> Self {
+        let (clock, inventory, releases, recorded) = Default::default();
+        Self { policy, goal, clock, inventory, releases, inherited, recorder, recorded }
     }
 
-    /// `None` for an object that names no workload, or that the policy cannot read.
+    /// `None` for an object that plays no part in a release, or that the policy cannot read.
     pub fn item(&self, object: &DynamicObject, teller: &mut Teller) -> Option<Item> {
         let manifest = manifest(object);
         let item = Item::new(&self.policy, &manifest.json);
         let item = item.inspect_err(|error| teller.note(&format!("passing over {manifest}: {error}")));
-        item.ok()?.filter(|item| item.workload.is_some())
+        item.ok()?
     }
 
     /// Whether a later version is already here, as when a direct read has overtaken a watch.
@@ -92,8 +56,9 @@ impl Board {
         held.zip(item.version).is_some_and(|(held, offered)| offered < held)
     }
 
-    pub fn put(&mut self, item: Item, source: usize) {
-        if item.is_workload() {
+    /// `source` is that of a workload whose release is to be judged.
+    pub fn put(&mut self, item: Item, source: Option<usize>) {
+        if let Some(source) = source {
             let uid = item.field("/metadata/uid").as_str().unwrap_or_default().to_owned();
             if self.releases.get(&item.key).is_none_or(|release| release.uid != uid) {
                 let saved = self.inherited.remove(&saved::place(item.key.namespace.as_deref(), &uid));
@@ -118,14 +83,14 @@ impl Board {
         };
         self.touch(&item);
         match (&mut self.recorder, self.recorded.remove(key)) {
-            (Some(recorder), Some(_)) => recorder.deleted(now(), &item),
+            (Some(recorder), Some(_)) => recorder.deleted(self.clock.now(), &item),
             _ => Ok(()),
         }
     }
 
     /// The releases that have changed or reached their deadline.
     pub fn due(&self) -> Vec<Key> {
-        let now = Timestamp::now();
+        let now = self.clock.now();
         let due = self.releases.iter().filter(|(_, release)| release.due.is_some_and(|due| due <= now));
         due.map(|(key, _)| key.clone()).collect()
     }
@@ -134,13 +99,19 @@ impl Board {
         let Some(release) = self.releases.get_mut(key) else {
             return Ok(());
         };
+        if self.inventory.is_lent(key) {
+            (release.due, release.verdict, release.shown) = (None, None, None);
+            return Ok(());
+        }
         // Two observations never share a time, or a replay would take them for one.
-        let time = now().max(release.judged_at + SignedDuration::from_millis(1));
+        let (now, next) = (self.clock.now(), release.judged_at + SignedDuration::from_millis(1));
+        let time = if next.duration_since(now) < JITTER { now.max(next) } else { now };
         let Some(observation) = self.inventory.observe(key, time) else {
             return Ok(());
         };
-        let settings = [Setting::new("resumed", mem::take(&mut release.resumed).to_string())];
-        let step = |state| self.policy.progress(state, &observation, &settings);
+        let resumed = Setting::new("resumed", mem::take(&mut release.resumed).to_string());
+        let settings = [&self.goal[..], &[resumed]].concat();
+        let step = |state| self.policy.gate(state, &observation, &settings);
         let outcome = match step(release.state.as_deref()) {
             Err(Error::InvalidInput(fault)) if release.verdict.is_none() && release.state.is_some() => {
                 teller.note(&format!("{} {} starts afresh: {}", key.kind, key.name, fault.message));
@@ -150,25 +121,25 @@ impl Board {
         };
         release.judged_at = time;
         match outcome {
-            Ok(Outcome { state, verdict }) => {
-                release.due = match verdict.phase {
-                    Phase::Waiting => Some(time + WAIT_POLL),
-                    _ => verdict.deadline.as_ref().and_then(|deadline| deadline.parse().ok()),
-                };
+            Ok(Ruling { outcome: Outcome { state, verdict }, decision, look_again }) => {
+                let poll = matches!(verdict.phase, Phase::Waiting | Phase::Stalled).then(|| time + POLL);
+                release.due = look_again.iter().filter_map(|time| time.parse().ok()).chain(poll).min();
+                release.handled.take_if(|_| verdict.phase != Phase::Stalled);
+                (release.decision, release.is_timed) = (Some(decision), look_again.is_some());
                 (release.state, release.verdict) = (Some(state), Some(verdict));
             }
             // One release that cannot be judged must not end the watch of the others.
             Err(error) => {
                 teller.note(&format!("cannot judge {} {}: {error}", key.kind, key.name));
-                (release.due, release.verdict) = (Some(time + WAIT_POLL), None);
+                (release.due, release.verdict, release.decision) = (Some(time + POLL), None, None);
             }
         }
         self.record(key, time)
     }
 
     fn touch(&mut self, item: &Item) {
-        if let Some(release) = item.workload.as_ref().and_then(|workload| self.releases.get_mut(workload)) {
-            release.due = Some(Timestamp::MIN);
+        for reader in self.inventory.readers(item) {
+            self.releases.entry(reader).and_modify(|release| release.due = Some(Timestamp::MIN));
         }
     }
 
@@ -179,13 +150,7 @@ impl Board {
         };
         let family = self.inventory.get(key).into_iter().chain(self.inventory.related(key));
         let is_news =
-            |item: &&Item| self.recorded.insert(item.key.clone(), true) != Some(true) || item.is_workload();
+            |item: &&Item| self.recorded.insert(item.key.clone(), true) != Some(true) || item.key == *key;
         recorder.seen(time, family.filter(is_news))
     }
-}
-
-/// Finer times would only clutter the output.
-fn now() -> Timestamp {
-    let now = Timestamp::now();
-    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
 }

@@ -1,79 +1,21 @@
 //! The latest version of each object, filed under its workload.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
-use kube::api::{DynamicObject, ResourceExt};
-use rollguard_runtime::progress::{Condensed, Observation};
-use rollguard_runtime::{Error, ObjectId, Policy};
-use serde_json::Value;
+use rollguard_runtime::progress::Observation;
 
-/// Names an object. The kinds that take part in a release differ by name alone.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub namespace: Option<String>,
-    pub name: String,
-    pub kind: String,
-}
+use crate::item::{Item, Key, Lender, Shelf};
 
-impl From<ObjectId> for Key {
-    fn from(ObjectId { namespace, name, kind, .. }: ObjectId) -> Self {
-        Self { namespace, name, kind }
-    }
-}
-
-impl Key {
-    pub fn of(object: &DynamicObject) -> Self {
-        let kind = object.types.as_ref().map(|types| types.kind.clone()).unwrap_or_default();
-        Self { namespace: object.namespace(), name: object.name_any(), kind }
-    }
-}
-
-/// A workload, a ReplicaSet or a Pod, cut down to what the verdict reads.
-pub struct Item {
-    pub key: Key,
-    pub workload: Option<Key>,
-    pub json: String,
-    /// The resource version, which orders two copies of one object.
-    pub version: Option<u64>,
-}
-
-impl Item {
-    /// `None` for an object that plays no part in a release.
-    pub fn new(policy: &Policy, object: &str) -> Result<Option<Self>, Error> {
-        Ok(policy.condense(object)?.map(|Condensed { object, workload, json }| {
-            let item = Self { key: object.into(), workload: workload.map(Key::from), json, version: None };
-            let version = item.field("/metadata/resourceVersion").as_str().and_then(|text| text.parse().ok());
-            Self { version, ..item }
-        }))
-    }
-
-    pub fn is_workload(&self) -> bool {
-        self.workload.as_ref() == Some(&self.key)
-    }
-
-    /// The value at a JSON Pointer; null if there is none.
-    pub fn field(&self, pointer: &str) -> Value {
-        let mut object: Value = serde_json::from_str(&self.json).unwrap_or_default();
-        object.pointer_mut(pointer).map(Value::take).unwrap_or_default()
-    }
-
-    fn shelf(&self) -> Shelf {
-        self.workload.clone().map_or_else(|| Shelf::Unclaimed(self.key.namespace.clone()), Shelf::Of)
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Shelf {
-    Of(Key),
-    /// What names no workload, in a namespace. Every workload there is shown it.
-    Unclaimed(Option<String>),
-}
+/// The objects of a shelf, by their likeness.
+type Groups = BTreeMap<Option<String>, BTreeSet<Key>>;
 
 #[derive(Default)]
 pub struct Inventory {
     items: HashMap<Key, Item>,
-    shelves: HashMap<Shelf, BTreeSet<Key>>,
+    shelves: HashMap<Shelf, Groups>,
+    /// The workloads that read each lender, which need not be here.
+    borrowers: HashMap<Key, BTreeSet<Key>>,
 }
 
 impl Inventory {
@@ -83,34 +25,84 @@ impl Inventory {
 
     pub fn insert(&mut self, item: Item) {
         self.remove(&item.key);
-        if !item.is_workload() {
-            self.shelves.entry(item.shelf()).or_default().insert(item.key.clone());
+        if let Some(shelf) = item.shelf() {
+            self.shelves.entry(shelf).or_default().entry(item.likeness.clone()).or_default().insert(item.key.clone());
+        }
+        for lender in &item.lenders {
+            self.borrowers.entry(lender.key.clone()).or_default().insert(item.key.clone());
         }
         self.items.insert(item.key.clone(), item);
     }
 
     pub fn remove(&mut self, key: &Key) -> Option<Item> {
         let item = self.items.remove(key)?;
-        let shelf = item.shelf();
-        if self.shelves.get_mut(&shelf).is_some_and(|keys| keys.remove(key) && keys.is_empty()) {
+        let empties = |keys: &mut BTreeSet<Key>| keys.remove(key) && keys.is_empty();
+        if let Some(shelf) = item.shelf()
+            && let Some(groups) = self.shelves.get_mut(&shelf)
+            && groups.get_mut(&item.likeness).is_some_and(empties)
+            && groups.remove(&item.likeness).is_some()
+            && groups.is_empty()
+        {
             self.shelves.remove(&shelf);
+        }
+        for Lender { key: lender, .. } in &item.lenders {
+            if self.borrowers.get_mut(lender).is_some_and(empties) {
+                self.borrowers.remove(lender);
+            }
         }
         Some(item)
     }
 
-    /// The ReplicaSets and Pods that may be a workload's.
+    /// The workloads whose verdicts may change with this object.
+    pub fn readers(&self, item: &Item) -> Vec<Key> {
+        let owners = item.workload.iter().chain([&item.key]);
+        let borrowers = owners.filter_map(|owner| self.borrowers.get(owner)).flatten();
+        let lenders = item.lenders.iter().map(|lender| &lender.key);
+        item.workload.iter().chain(borrowers).chain(lenders).cloned().collect()
+    }
+
+    /// Whether a Deployment has no release of its own, because another object releases its template.
+    pub fn is_lent(&self, workload: &Key) -> bool {
+        let borrowers = self.borrowers.get(workload).into_iter().flatten().filter_map(|key| self.get(key));
+        let is_idle = || self.get(workload).is_some_and(|item| item.field("/spec/replicas") == 0);
+        let mut loans = borrowers.flat_map(|borrower| &borrower.lenders).filter(|lender| lender.key == *workload);
+        workload.kind == "Deployment" && loans.any(|loan| loan.is_part || is_idle())
+    }
+
+    /// A workload's lenders, and the ReplicaSets and Pods that may be its own.
     pub fn related(&self, workload: &Key) -> impl Iterator<Item = &Item> {
-        let shelves = [Shelf::Of(workload.clone()), Shelf::Unclaimed(workload.namespace.clone())];
-        let keys = shelves.into_iter().filter_map(|shelf| self.shelves.get(&shelf)).flatten();
-        keys.filter_map(|key| self.items.get(key))
+        let members = self.groups(workload).flat_map(|(_, keys)| keys);
+        let lenders = self.lenders(workload).iter().map(|lender| &lender.key);
+        // In order of name, whatever their likeness.
+        lenders.chain(members).collect::<BTreeSet<_>>().into_iter().filter_map(|key| self.get(key))
     }
 
     /// `None` if the workload itself is not here.
     pub fn observe(&self, workload: &Key, time: Timestamp) -> Option<Observation> {
-        Some(Observation {
-            time: time.to_string(),
-            workload: self.get(workload)?.json.clone(),
-            related: self.related(workload).map(|item| item.json.clone()).collect(),
-        })
+        let related = self.related(workload).map(|item| item.json.clone()).collect();
+        Some(Observation { time: time.to_string(), workload: self.get(workload)?.json.clone(), related })
+    }
+
+    /// As [`observe`](Self::observe), with one Pod of each likeness, so that its size does not grow with theirs.
+    pub fn observe_briefly(&self, workload: &Key, time: Timestamp) -> Option<Observation> {
+        let whole = |key| Some(self.get(key)?.json.clone());
+        let mut related: Vec<_> = self.lenders(workload).iter().filter_map(|lender| whole(&lender.key)).collect();
+        for (likeness, keys) in self.groups(workload) {
+            match likeness.as_ref().and(keys.first()).and_then(whole) {
+                Some(pod) => related.push(pod.replacen('{', &format!("{{\"copies\":{},", keys.len()), 1)),
+                None => related.extend(keys.iter().filter_map(whole)),
+            }
+        }
+        Some(Observation { time: time.to_string(), workload: self.get(workload)?.json.clone(), related })
+    }
+
+    fn lenders(&self, workload: &Key) -> &[Lender] {
+        self.get(workload).map_or(&[], |item| &item.lenders)
+    }
+
+    fn groups(&self, workload: &Key) -> impl Iterator<Item = (&Option<String>, &BTreeSet<Key>)> {
+        let parts = self.lenders(workload).iter().filter(|lender| lender.is_part).map(|lender| lender.key.clone());
+        let shelves = parts.chain([workload.clone()]).map(Shelf::Of).chain([Shelf::Unclaimed(workload.namespace.clone())]);
+        shelves.filter_map(|shelf| self.shelves.get(&shelf)).flatten()
     }
 }

@@ -6,12 +6,15 @@ mod actions;
 mod board;
 mod follower;
 mod inventory;
+mod item;
+mod kind;
 mod live;
 mod recording;
+mod release;
 mod saved;
 mod sources;
 mod teller;
 
+pub use kind::{Kind, Named};
 pub use live::{End, Options, Watched, run};
-pub use sources::{Kind, Named};
 pub use teller::Observer;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use rollguard_runtime::Setting;
 use rollguard_runtime::progress::Verdict;
 
 use crate::follower::Follower;
@@ -19,6 +20,12 @@ const FAREWELL: Duration = Duration::from_secs(5);
 pub struct Options {
     /// One workload to wait for. The watch ends when its release does.
     pub name: Option<Named>,
+    /// With `name`, images that its pod template must have. Until it does, the watch waits.
+    pub images: Vec<String>,
+    /// With `name`, the revision number or pod hash to wait for.
+    pub revision: Option<String>,
+    /// With `name`, whether to end at a pause that waits for someone's approval.
+    pub until_pause: bool,
     /// Instead of the kubeconfig context's.
     pub namespace: Option<String>,
     /// Whether to watch every namespace.
@@ -29,7 +36,7 @@ pub struct Options {
     pub kind: Option<Kind>,
     /// Instead of the current kubeconfig context.
     pub context: Option<String>,
-    /// Whether to abort a Rollout that has stalled.
+    /// Whether to abort a Rollout that has stalled through the fault of its new version.
     pub abort: bool,
     /// Whether to write nothing to the cluster. It outranks `abort`.
     pub read_only: bool,
@@ -43,6 +50,15 @@ impl Options {
     pub(crate) fn aborts(&self) -> bool {
         self.abort && !self.read_only
     }
+
+    pub(crate) fn goal(&self) -> Vec<Setting> {
+        let goal = [
+            Setting::new("wanted-images", self.images.join(",")),
+            Setting::new("wanted-revision", self.revision.clone().unwrap_or_default()),
+            Setting::new("pass-at-pause", self.until_pause.to_string()),
+        ];
+        goal.into_iter().filter(|_| self.name.is_some()).collect()
+    }
 }
 
 /// How a watch ended.
@@ -52,12 +68,16 @@ pub struct Watched {
     pub end: End,
     /// The last verdict on each release.
     pub verdicts: Vec<Verdict>,
+    /// Whether the named release got as far as was asked for.
+    pub passed: bool,
+    /// The named release's last state, for `Policy::explain`.
+    pub state: Option<String>,
 }
 
 /// Why a watch ended.
 #[non_exhaustive]
 pub enum End {
-    /// The named release is complete, stalled or aborted.
+    /// The named release has passed, stalled or been aborted.
     Settled,
     /// The timeout ran out.
     TimedOut,
@@ -95,5 +115,7 @@ pub async fn run(
     };
     // State that is not saved by then only makes a later deadline.
     let _ = tokio::time::timeout(FAREWELL, follower.save_all()).await;
-    Ok(Some(Watched { end, verdicts: follower.into_verdicts() }))
+    let (passed, state) = follower.conclusion();
+    let passed = passed && matches!(end, End::Settled);
+    Ok(Some(Watched { end, passed, state, verdicts: follower.into_verdicts() }))
 }

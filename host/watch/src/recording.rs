@@ -11,7 +11,7 @@ use rollguard_runtime::Policy;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::inventory::Item;
+use super::item::Item;
 use rollguard_manifests::read_text;
 
 /// One object at one time.

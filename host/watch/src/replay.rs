@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use rollguard_runtime::Policy;
-use rollguard_runtime::progress::{self, Phase};
+use rollguard_runtime::progress::{self, Observation, Phase};
 
-use super::inventory::{Inventory, Key};
+use super::inventory::Inventory;
+use super::item::{Item, Key, Shelf};
 use super::recording::{self, Recording, Sighting};
 
 pub struct Release {
@@ -33,7 +34,7 @@ pub fn replay(paths: &[PathBuf]) -> Result<Vec<Release>> {
     let policy = Policy::new()?;
     let Recording { sightings, end } = recording::read(&policy, paths)?;
     let Some(end) = end.filter(|_| sightings.iter().any(|sighting| sighting.item.is_workload())) else {
-        bail!("the recording holds no Rollout or Deployment");
+        bail!("the recording holds no Rollout or Deployment, and no Flagger Canary");
     };
     Replay::new(policy).play(sightings, end)
 }
@@ -56,10 +57,10 @@ impl Replay {
             let mut changed = BTreeSet::new();
             let mut namespaces = BTreeSet::new();
             while let Some(Sighting { item, deleted, .. }) = sightings.next_if(|next| next.time == time) {
-                match item.workload.clone() {
-                    Some(workload) => changed.insert(workload),
-                    None => namespaces.insert(item.key.namespace.clone()),
-                };
+                changed.extend(self.inventory.readers(&item));
+                if let Some(Shelf::Unclaimed(namespace)) = item.shelf() {
+                    namespaces.insert(namespace);
+                }
                 if deleted {
                     self.inventory.remove(&item.key);
                     self.releases.remove(&item.key);
@@ -71,15 +72,22 @@ impl Replay {
                 changed
                     .extend(self.releases.keys().filter(|key| namespaces.contains(&key.namespace)).cloned());
             }
-            changed.into_iter().try_for_each(|workload| self.judge(workload, time))?;
+            changed.into_iter().try_for_each(|workload| self.judge(workload, time, Inventory::observe_briefly))?;
         }
         let all: Vec<_> = self.releases.keys().cloned().collect();
-        all.into_iter().try_for_each(|workload| self.judge(workload, end))?;
+        all.into_iter().try_for_each(|workload| self.judge(workload, end, Inventory::observe))?;
         Ok(self.releases.into_values().collect())
     }
 
-    fn judge(&mut self, workload: Key, time: Timestamp) -> Result<()> {
-        let Some(observation) = self.inventory.observe(&workload, time) else {
+    fn judge(
+        &mut self,
+        workload: Key,
+        time: Timestamp,
+        observe: fn(&Inventory, &Key, Timestamp) -> Option<Observation>,
+    ) -> Result<()> {
+        let is_release = self.inventory.get(&workload).is_some_and(Item::is_workload) && !self.inventory.is_lent(&workload);
+        let Some(observation) = is_release.then(|| observe(&self.inventory, &workload, time)).flatten() else {
+            self.releases.remove(&workload);
             return Ok(());
         };
         let (state, mut samples) = match self.releases.remove(&workload) {

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use anyhow::Result;
 use rollguard_runtime::progress::{Phase, Verdict};
 
-use crate::board::Release;
+use crate::release::Release;
 
 /// Hears what a watch learns as it goes.
 pub trait Observer: Send {

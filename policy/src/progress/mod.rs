@@ -43,7 +43,7 @@ pub fn step(
     observation: &Observation,
     settings: &[Setting],
 ) -> Result<Outcome, InvalidInput> {
-    with_release(observation, |release, _, now| {
+    with_release(observation, None, |release, _, now| {
         let state = advance(state, release, now, settings)?;
         Ok(Outcome { verdict: Standing::of(release, &state, now).verdict(), state: state.to_text() })
     })
@@ -51,7 +51,7 @@ pub fn step(
 
 /// As [`step`], with what a pipeline that waits for the release should do.
 pub fn gate(state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Ruling, InvalidInput> {
-    with_release(observation, |release, _, now| {
+    with_release(observation, None, |release, _, now| {
         let (mut state, goal) = (advance(state, release, now, settings)?, Goal::of(settings));
         state.saw_wanted |= goal.is_named_and_met(release);
         let standing = Standing::of(release, &state, now);
@@ -67,7 +67,7 @@ pub fn explain(
     observation: &Observation,
     settings: &[Setting],
 ) -> Result<Account, InvalidInput> {
-    with_release(observation, |release, related, now| {
+    with_release(observation, value_of(settings, "namespace"), |release, related, now| {
         let state = match state {
             Some(_) => advance(state, release, now, settings)?,
             None => State::at_a_glance(release, now),
@@ -88,13 +88,14 @@ fn advance(
 
 fn with_release<T>(
     observation: &Observation,
+    namespace: Option<&str>,
     answer: impl for<'a> FnOnce(&'a Release<'a>, &'a [Object<'a>], Timestamp) -> Result<T, InvalidInput>,
 ) -> Result<T, InvalidInput> {
     let now: Timestamp = observation.time.parse().map_err(|_| {
         InvalidInput::new(format!("`{}` is not a time like `2026-03-02T09:00:00Z`", observation.time))
     })?;
-    let workload = Document::parse(&observation.workload)?;
-    let related = Document::parse_all(&observation.related, None)?;
+    let workload = Document::parse(&observation.workload)?.in_namespace(namespace);
+    let related = Document::parse_all(&observation.related, namespace)?;
     let related: Vec<_> = related.iter().map(Document::object).collect();
     answer(&Release::read(workload.object(), &related, now)?, &related, now)
 }

@@ -1,10 +1,12 @@
 //! The progress commands.
 
+mod account;
 mod replay;
 mod report;
 mod status;
 mod timeline;
 mod watch;
+mod why;
 
 use anyhow::Result;
 
@@ -16,6 +18,8 @@ pub enum Command {
     Progress(replay::Args),
     /// Follow releases in a cluster, and report or abort those that stall
     Watch(watch::Args),
+    /// Say where each release stands, why, and what to run next
+    Why(why::Args),
 }
 
 impl Command {
@@ -23,6 +27,7 @@ impl Command {
         match self {
             Self::Progress(args) => replay::run(args),
             Self::Watch(args) => watch::run(args),
+            Self::Why(args) => why::run(args),
         }
     }
 }

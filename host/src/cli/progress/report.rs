@@ -1,5 +1,7 @@
 //! Verdicts as text and as JSON.
 
+use std::collections::BTreeMap;
+
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
 use rollguard::progress::{Phase, Verdict};
@@ -9,7 +11,7 @@ use rollguard_engine::report::{JsonObject, describe, inert, plain};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct JsonVerdict<'a> {
+pub struct JsonVerdict<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Timestamp>,
     object: JsonObject<'a>,
@@ -26,7 +28,7 @@ struct JsonVerdict<'a> {
 }
 
 impl<'a> JsonVerdict<'a> {
-    fn new(time: Option<Timestamp>, verdict: &'a Verdict) -> Self {
+    pub fn new(time: Option<Timestamp>, verdict: &'a Verdict) -> Self {
         Self {
             time,
             object: (&verdict.object).into(),
@@ -46,11 +48,7 @@ impl<'a> JsonVerdict<'a> {
 
 /// `--format json`.
 pub fn document<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Document<'a> {
-        rollouts: Vec<JsonVerdict<'a>>,
-    }
-    Document { rollouts: verdicts.map(|verdict| JsonVerdict::new(None, verdict)).collect() }
+    BTreeMap::from([("rollouts", verdicts.map(|verdict| JsonVerdict::new(None, verdict)).collect::<Vec<_>>())])
 }
 
 /// One line of `--format json-lines`.
@@ -65,7 +63,15 @@ pub fn log_line(time: Timestamp, verdict: &Verdict) -> String {
 
 /// The verdict, and under it each piece of evidence.
 pub fn summary(verdict: &Verdict) -> String {
-    format!("{}\n  {}\n", heading(verdict), plain(&verdict.reason).replace("; ", "\n  "))
+    let mut text = heading(verdict);
+    // What is in brackets is a quotation, which stays whole.
+    let mut open = 0;
+    for piece in plain(&verdict.reason).split("; ") {
+        text += if open > 0 { "; " } else { "\n  " };
+        text += piece;
+        open = (open + piece.matches('(').count()).saturating_sub(piece.matches(')').count());
+    }
+    text + "\n"
 }
 
 pub fn name(phase: Phase) -> &'static str {

@@ -1,5 +1,6 @@
 //! What a watch prints as it goes, and at its end.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use rollguard::progress::Verdict;
 use rollguard::watch::Observer;
 
 use crate::cli::output;
+use crate::cli::progress::account::Explained;
 use crate::cli::progress::report;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -46,13 +48,18 @@ impl Observer for Status {
 }
 
 impl Status {
-    pub fn conclude(&self, verdicts: &[Verdict]) -> Result<()> {
-        match self.format {
-            Format::Json => output::json(&report::document(verdicts.iter())),
-            Format::Text if self.is_gate => {
-                output::styled(&verdicts.iter().map(report::summary).collect::<String>())
+    /// `explained` is the account of a gate's one release.
+    pub fn conclude(&self, verdicts: &[Verdict], explained: Option<&Explained>) -> Result<()> {
+        match (self.format, explained.zip(verdicts.first())) {
+            (Format::Json, Some((explained, verdict))) => {
+                output::json(&BTreeMap::from([("rollouts", [explained.json(verdict)])]))
             }
-            Format::Text | Format::JsonLines => Ok(()),
+            (Format::Json, None) => output::json(&report::document(verdicts.iter())),
+            (Format::Text, _) if self.is_gate => {
+                let summaries = verdicts.iter().map(report::summary);
+                output::styled(&summaries.chain(explained.map(Explained::details)).collect::<String>())
+            }
+            (Format::Text | Format::JsonLines, _) => Ok(()),
         }
     }
 }

@@ -8,15 +8,28 @@ use rollguard::progress::Phase;
 use rollguard::watch::{self, End, Kind, Named, Options};
 
 use super::status::{Format, Status};
+use super::why;
 use crate::cli::{Outcome, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "With a name it exits 0 when that release is complete, and 1 when it has stalled, \
                         been aborted or run out of --timeout. Without one it runs until it is stopped.")]
 pub struct Args {
-    /// A Rollout, or deployment/NAME, to wait for
+    /// A Rollout, deployment/NAME or canary/NAME to wait for
     #[arg(value_name = "NAME", conflicts_with_all = ["all_namespaces", "selector", "kind"])]
     name: Option<Named>,
+
+    /// Wait until the pod template has this image, and judge only that version; may be repeated
+    #[arg(long = "image", value_name = "IMAGE", requires = "name", value_parser = word)]
+    images: Vec<String>,
+
+    /// Wait for this revision number or pod hash, and judge only that version
+    #[arg(long, requires = "name", value_parser = word)]
+    revision: Option<String>,
+
+    /// Also succeed at the first pause that waits for someone's approval
+    #[arg(long, requires = "name")]
+    until_pause: bool,
 
     /// The namespace to watch [default: the kubeconfig context's]
     #[arg(short, long)]
@@ -38,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
 
-    /// Abort a Rollout that has stalled
+    /// Abort a Rollout that has stalled through the fault of its new version
     #[arg(long)]
     abort: bool,
 
@@ -63,6 +76,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let is_gate = args.name.is_some();
     let mut options = Options::default();
     options.name = args.name;
+    options.images = args.images;
+    options.revision = args.revision;
+    options.until_pause = args.until_pause;
     options.namespace = args.namespace;
     options.all_namespaces = args.all_namespaces;
     options.selector = args.selector;
@@ -78,12 +94,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     let Some(watched) = runtime.block_on(watch::run(&options, &mut status, stop_signal()))? else {
         return Ok(Outcome::Clean);
     };
-    status.conclude(&watched.verdicts)?;
-    let is_complete = watched.verdicts.first().is_some_and(|verdict| verdict.phase == Phase::Complete);
+    let has_ended = matches!(watched.end, End::Settled | End::TimedOut);
+    let unfinished = watched.verdicts.first().filter(|verdict| verdict.phase != Phase::Complete);
+    let explained = unfinished.filter(|_| is_gate && has_ended && args.format != Format::JsonLines).and_then(|verdict| {
+        let explained = why::after_gate(options.context.as_deref(), &verdict.object, watched.state.as_deref());
+        explained.inspect_err(|error| output::note(&format!("cannot say more of the release: {error:#}"))).ok()
+    });
+    status.conclude(&watched.verdicts, explained.as_ref())?;
     match watched.end {
         End::Failed(error) => Err(error),
         _ if !is_gate => Ok(Outcome::Clean),
-        End::Settled => Ok(Outcome::found_if(!is_complete)),
+        End::Settled => Ok(Outcome::found_if(!watched.passed)),
         End::TimedOut => {
             output::note("the release did not complete within --timeout");
             Ok(Outcome::Found)
@@ -111,4 +132,10 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     Some(crate::cli::options::duration(text)?)
         .filter(|time| !time.is_zero())
         .ok_or("give a length of time above zero")
+}
+
+/// An empty variable in a pipeline must not turn into a gate that passes any version.
+fn word(text: &str) -> Result<String, &'static str> {
+    let is_word = !text.is_empty() && !text.contains(|letter: char| letter == ',' || letter.is_whitespace());
+    is_word.then(|| text.to_owned()).ok_or("give one value, with no space or comma in it")
 }

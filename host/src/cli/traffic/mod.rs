@@ -1,9 +1,9 @@
 //! The traffic commands.
 
 pub mod plan;
+pub mod shell;
 
 mod canary;
-mod shell;
 mod weights;
 
 use anyhow::{Result, ensure};

@@ -21,7 +21,7 @@ pub fn comment(text: &str) -> String {
     format!("# {}\n", plain(text))
 }
 
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-./=_".contains(&byte)) {
         return word.to_owned();
     }

@@ -9,14 +9,14 @@ use http::StatusCode;
 use kube::api::DynamicObject;
 
 use super::Follower;
-use crate::inventory::Key;
+use crate::item::Key;
 use crate::sources::Role;
 use rollguard_cluster::{Change, Error};
 
 /// How far one source has been read.
 #[derive(Default)]
 pub(super) struct Feed {
-    keys: HashSet<Key>,
+    pub keys: HashSet<Key>,
     /// During a list, the keys from before it that it has not repeated yet.
     unconfirmed: HashSet<Key>,
     pub has_listed: bool,
@@ -35,17 +35,13 @@ impl Follower<'_> {
             Change::InitApply(object) => self.take_object(source, &object, true)?,
             Change::InitDone => {
                 (feed.has_listed, feed.is_failing) = (true, false);
-                mem::take(&mut feed.unconfirmed).iter().try_for_each(|key| self.board.remove(key))?;
+                mem::take(&mut feed.unconfirmed).iter().try_for_each(|key| self.drop_object(source, key))?;
             }
             Change::Apply(object) => {
                 feed.is_failing = false;
                 self.take_object(source, &object, false)?;
             }
-            Change::Delete(object) => {
-                let key = Key::of(&object);
-                feed.keys.remove(&key);
-                self.board.remove(&key)?;
-            }
+            Change::Delete(object) => self.drop_object(source, &Key::of(&object))?,
         }
         Ok(())
     }
@@ -57,16 +53,18 @@ impl Follower<'_> {
         object: &DynamicObject,
         is_fresh: bool,
     ) -> Result<()> {
-        let Some(item) = self.board.item(object, &mut self.teller) else {
-            return self.board.remove(&Key::of(object));
+        let role = self.sources[source].role;
+        let item = self.board.item(object, &mut self.teller);
+        let Some(item) = item.filter(|item| item.workload.is_some() || role == Role::Lenders) else {
+            return self.drop_object(source, &Key::of(object));
         };
-        let (key, is_workload) = (item.key.clone(), item.is_workload());
+        let (key, is_workload) = (item.key.clone(), role == Role::Workloads);
         self.feeds[source].unconfirmed.remove(&key);
         self.feeds[source].keys.insert(key.clone());
-        if !is_fresh && self.board.is_outdated(&item) {
+        if !is_fresh && self.board.is_outdated(&item) && (!is_workload || self.board.releases.contains_key(&key)) {
             return Ok(());
         }
-        self.board.put(item, source);
+        self.board.put(item, is_workload.then_some(source));
         // Every version of a workload is judged, so that a quick abort and retry is not missed.
         if is_workload && self.has_listed() {
             self.judge(&key)?;
@@ -74,14 +72,28 @@ impl Follower<'_> {
         Ok(())
     }
 
+    /// A Deployment that no longer matches the selector may still be another release's lender.
+    pub(super) fn drop_object(&mut self, source: usize, key: &Key) -> Result<()> {
+        self.feeds[source].keys.remove(key);
+        if self.sources[source].role == Role::Workloads {
+            self.board.releases.remove(key);
+        }
+        if self.feeds.iter().any(|feed| feed.keys.contains(key)) { Ok(()) } else { self.board.remove(key) }
+    }
+
     pub(super) fn take_failure(&mut self, source: usize, error: Error) -> Result<()> {
         self.expect_gaps(source);
         let feed = &mut self.feeds[source];
+        let handicap = match self.sources[source].role {
+            Role::Pods => Some("going on without the evidence of Pods"),
+            Role::Lenders => Some("going on without seeing changes to a `workloadRef` or a `targetRef`"),
+            Role::Workloads | Role::ReplicaSets => None,
+        };
         match error {
-            Error::Forbidden(_) if self.sources[source].role == Role::Pods && !feed.has_listed => {
+            Error::Forbidden(_) if let Some(handicap) = handicap.filter(|_| !feed.has_listed) => {
                 feed.has_listed = true;
                 feed.stop.iter().for_each(AbortHandle::abort);
-                self.teller.note_once("going on without the evidence of Pods", &error);
+                self.teller.note_once(handicap, &error);
             }
             Error::Forbidden(_) | Error::Unauthorized { .. } if !feed.has_listed => return Err(error.into()),
             // The watch has expired, and a new list follows.

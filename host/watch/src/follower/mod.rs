@@ -10,14 +10,14 @@ use futures::future::join_all;
 use futures::stream::{self, StreamExt};
 use jiff::{SignedDuration, Timestamp};
 use rollguard_runtime::Policy;
-use rollguard_runtime::progress::{Phase, Verdict};
+use rollguard_runtime::progress::{Decision, Verdict};
 
 use self::intake::Feed;
 use super::board::Board;
 use super::sources::{Scope, Source};
 use super::teller::Teller;
 use super::{Observer, Options, saved};
-use crate::inventory::Key;
+use crate::item::Key;
 use crate::recording::Recorder;
 use rollguard_cluster::{Client, Error};
 
@@ -43,7 +43,8 @@ impl<'a> Follower<'a> {
     pub async fn start(options: &'a Options, observer: &'a mut dyn Observer) -> Result<Self> {
         let client = Client::connect(options.context.as_deref()).await?;
         let mut teller = Teller::new(observer, options.name.is_some());
-        let scope = Scope::resolve(&client, options, &mut teller).await?;
+        let policy = Policy::new()?;
+        let scope = Scope::resolve(&client, &policy, options, &mut teller).await?;
         let recorder = options.record.as_deref().map(Recorder::open).transpose()?;
         let inherited = match saved::load(&client, &scope).await {
             Err(error @ Error::Forbidden(_)) => {
@@ -54,7 +55,8 @@ impl<'a> Follower<'a> {
             }
             loaded => loaded?,
         };
-        let board = Board::new(Policy::new()?, inherited, recorder);
+        let mut board = Board::new(policy, options.goal(), inherited, recorder);
+        board.clock.set(&client).await?;
         let feeds = scope.sources.iter().map(|_| Feed::default()).collect();
         Ok(Self { options, client, sources: scope.sources, feeds, board, teller, save_at: Timestamp::MIN })
     }
@@ -71,10 +73,14 @@ impl<'a> Follower<'a> {
         loop {
             tokio::select! {
                 Some((source, change)) = changes.next() => match change {
-                    Ok(change) => self.take(source, change)?,
+                    Ok(change) => {
+                        self.keep_time().await;
+                        self.take(source, change)?;
+                    }
                     Err(error) => self.take_failure(source, error)?,
                 },
                 _ = tick.tick(), if self.has_listed() => {
+                    self.keep_time().await;
                     self.board.due().iter().try_for_each(|key| self.judge(key))?;
                     self.handle_stalls().await?;
                     self.save_some().await;
@@ -96,6 +102,12 @@ impl<'a> Follower<'a> {
         while self.save_some().await {}
     }
 
+    /// Whether the one release of a gate has passed, and its state.
+    pub fn conclusion(&self) -> (bool, Option<String>) {
+        let release = self.board.releases.values().next().filter(|_| self.options.name.is_some());
+        release.map_or((false, None), |release| (release.decision == Some(Decision::Pass), release.state.clone()))
+    }
+
     /// The last verdict on each release that the caller was told of, or spared.
     pub fn into_verdicts(self) -> Vec<Verdict> {
         self.board.releases.into_values().filter_map(|release| release.shown).collect()
@@ -105,9 +117,14 @@ impl<'a> Follower<'a> {
         let Some(release) = self.board.releases.values().next() else {
             bail!("the workload was deleted");
         };
-        let phase = release.verdict.as_ref().map(|verdict| verdict.phase);
-        Ok(phase.is_some_and(|phase| !matches!(phase, Phase::Progressing | Phase::Waiting))
-            && !release.has_open_stall(self.options.aborts()))
+        Ok(release.has_settled(self.options.aborts()))
+    }
+
+    /// If the server does not answer, the watches say so, and the clock runs on.
+    async fn keep_time(&mut self) {
+        if self.board.clock.is_stale() {
+            let _ = self.board.clock.set(&self.client).await;
+        }
     }
 
     /// A stall is held back until direct reads have confirmed it.
@@ -121,7 +138,7 @@ impl<'a> Follower<'a> {
 
     /// Returns whether it saved any.
     async fn save_some(&mut self) -> bool {
-        if self.options.read_only || Timestamp::now() < self.save_at {
+        if self.options.read_only || self.board.clock.now() < self.save_at {
             return false;
         }
         let client = &self.client;
@@ -138,7 +155,7 @@ impl<'a> Follower<'a> {
         for error in results.iter().filter_map(|result| result.as_ref().err()) {
             match error {
                 Error::Forbidden(_) => self.teller.note_once(FORGETFUL, error),
-                _ => self.save_at = Timestamp::now() + RETRY_DELAY,
+                _ => self.save_at = self.board.clock.now() + RETRY_DELAY,
             }
         }
         !results.is_empty()
