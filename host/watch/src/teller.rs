@@ -17,6 +17,9 @@ pub trait Observer: Send {
     /// An error ends the watch.
     fn verdict(&mut self, verdict: &Verdict) -> Result<()>;
 
+    /// When the next verdict was reached, in RFC 3339 and by the API server's clock.
+    fn judged_at(&mut self, _time: &str) {}
+
     /// Something that the watch goes on in spite of, such as a missing permission.
     fn note(&mut self, message: &str);
 }
@@ -46,7 +49,11 @@ impl<'a> Teller<'a> {
                     != (verdict.phase, &verdict.revision, verdict.step_index, &verdict.stall_id)
             }
         };
-        if is_news { self.observer.verdict(verdict) } else { Ok(()) }
+        if !is_news {
+            return Ok(());
+        }
+        self.observer.judged_at(&release.judged_at.to_string());
+        self.observer.verdict(verdict)
     }
 
     pub fn note(&mut self, message: &str) {

@@ -26,11 +26,12 @@ pub struct Status {
     pub format: Format,
     /// Whether it waits for one release. That one's end is then the result, and the rest progress.
     pub is_gate: bool,
+    pub time: Option<Timestamp>,
 }
 
 impl Observer for Status {
     fn verdict(&mut self, verdict: &Verdict) -> Result<()> {
-        let now = Timestamp::now();
+        let now = self.time.unwrap_or_else(Timestamp::now);
         match self.format {
             Format::JsonLines => output::verbatim(&report::json_line(now, verdict)?),
             Format::Text if !self.is_gate => output::styled(&report::log_line(now, verdict)),
@@ -40,6 +41,10 @@ impl Observer for Status {
                 Ok(())
             }
         }
+    }
+
+    fn judged_at(&mut self, time: &str) {
+        self.time = time.parse().ok();
     }
 
     fn note(&mut self, message: &str) {

@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     options.timeout = args.timeout;
     options.record = args.record;
 
-    let mut status = Status { format: args.format, is_gate };
+    let mut status = Status { format: args.format, is_gate, time: None };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let Some(watched) = runtime.block_on(watch::run(&options, &mut status, stop_signal()))? else {
         return Ok(Outcome::Clean);
