@@ -3,7 +3,7 @@ use super::*;
 
 const REVISION: &str = "deployment.kubernetes.io/revision";
 
-fn deployment(with_replica_sets: bool) -> Story {
+pub fn deployment(with_replica_sets: bool) -> Story {
     let deployment = json!({
         "apiVersion": "apps/v1", "kind": "Deployment",
         "metadata": {"name": "web", "namespace": "shop", "uid": "1", "annotations": {REVISION: "2"}},
@@ -74,4 +74,44 @@ fn without_revisions_the_template_picks_the_replica_set() {
 fn a_release_that_finished_long_ago_may_lack_a_pod() {
     let finished = json!([{"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]);
     deployment(true).pods((3, 4), (0, 0)).status(json!({"conditions": finished})).is(0, Complete);
+}
+
+fn finished_at(minutes: i64) -> Value {
+    json!({"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable", "lastUpdateTime": minute(minutes)})
+}
+
+#[test]
+fn a_revision_that_is_scaled_up_from_zero_has_to_prove_itself() {
+    either_way(deployment, |story| {
+        story.status(json!({"conditions": [finished_at(0)]}));
+        for start in [0, 100] {
+            story.patch(json!({"spec": {"replicas": 0}})).pods((0, 0), (0, 0)).is(start, Complete);
+            story.patch(json!({"spec": {"replicas": 4}})).pods((0, 4), (0, 0)).is(start + 1, Progressing);
+            story.pods((3, 4), (0, 0)).is(start + 2, Progressing).is_stalled(start + 20, start + 7);
+            story.pods((4, 4), (0, 0)).is(start + 21, Complete).pods((0, 4), (0, 0)).is(start + 50, Complete);
+        }
+    });
+}
+
+#[test]
+fn at_first_sight_a_stale_condition_does_not_pass_a_scale_up() {
+    for (pods, available) in [(0, "False"), (2, "False"), (3, "True")] {
+        let available = json!({"type": "Available", "status": available, "lastTransitionTime": minute(59)});
+        let mut story = deployment(true);
+        story.status(json!({"conditions": [finished_at(0), available]})).pods((pods, 4), (0, 0)).is(60, Progressing);
+    }
+}
+
+#[test]
+fn a_saved_ending_does_not_pass_a_deployment_with_no_pod() {
+    let mut story = deployment(true);
+    story.pods((4, 4), (0, 0)).is(0, Complete).resumed = true;
+    story.pods((0, 4), (0, 0)).is(60, Progressing);
+}
+
+#[test]
+fn an_end_between_two_observations_counts() {
+    let mut story = deployment(true);
+    story.status(json!({"conditions": [{"type": "Progressing", "status": "True", "reason": "ReplicaSetUpdated"}]}));
+    story.is(0, Progressing).status(json!({"conditions": [finished_at(3)]})).pods((3, 4), (0, 0)).is(4, Complete);
 }

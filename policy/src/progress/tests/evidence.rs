@@ -1,6 +1,6 @@
 use super::*;
 
-fn pod(status: Value) -> Value {
+fn pod_with(status: Value) -> Value {
     json!({
         "apiVersion": "v1", "kind": "Pod",
         "metadata": {
@@ -14,7 +14,7 @@ fn pod(status: Value) -> Value {
 }
 
 fn waiting(reason: &str, restarts: u32) -> Value {
-    pod(json!({"containerStatuses": [{
+    pod_with(json!({"containerStatuses": [{
         "name": "app", "image": "web:2", "restartCount": restarts, "state": {"waiting": {"reason": reason}},
         "lastState": {"terminated": {"reason": "OOMKilled", "exitCode": 137, "message": "hunter2"}},
     }]}))
@@ -32,7 +32,7 @@ fn a_stall_comes_with_its_history_and_its_causes() {
         waiting("ImagePullBackOff", 0),
         waiting("CrashLoopBackOff", 7),
         waiting("CrashLoopBackOff", 5),
-        pod(json!({"conditions": [unscheduled]})),
+        pod_with(json!({"conditions": [unscheduled]})),
     ]);
     assert_eq!(
         story.at(20).reason,
@@ -52,7 +52,7 @@ fn a_quota_is_named() {
 
 #[test]
 fn ready_pods_count_when_no_replica_set_is_given() {
-    let ready = pod(json!({"conditions": [{"type": "Ready", "status": "True"}]}));
+    let ready = pod_with(json!({"conditions": [{"type": "Ready", "status": "True"}]}));
     let mut leaving = ready.clone();
     leaving["metadata"]["deletionTimestamp"] = minute(0).into();
     let mut story = Story::canary(false);
@@ -74,6 +74,26 @@ fn a_condensed_object_holds_nothing_that_a_container_was_given_or_said() {
         assert_eq!(condensed.workload.as_ref().map(|workload| workload.name.as_str()), Some("web"));
         assert_eq!(condense(&condensed.json).unwrap(), Some(condensed));
     }
+}
+
+#[test]
+fn a_controllers_message_is_never_cut() {
+    let message = "the route is not valid; ".repeat(40);
+    let mut story = Story::canary(true);
+    story.status(json!({"conditions": [{"type": "InvalidSpec", "status": "True", "message": message}]})).says(0, &message);
+}
+
+#[test]
+fn one_pod_can_stand_for_its_like() {
+    let mut story = Story::canary(false);
+    let pods = ["a", "b", "c"].map(|name| pod(name, "new", (0, 0), name != "c", 0));
+    let likeness = |pod: &Value| {
+        serde_json::from_str::<Value>(&condense(&pod.to_string()).unwrap().unwrap().json).unwrap()["likeness"].take()
+    };
+    assert!(likeness(&pods[0]) == likeness(&pods[1]) && likeness(&pods[0]) != likeness(&pods[2]));
+    story.related = vec![pods[0].clone()];
+    story.related[0]["copies"] = 7.into();
+    assert_eq!(story.account(0).verdict.available_pods, 7);
 }
 
 #[test]

@@ -83,19 +83,27 @@ proptest! {
 
 #[test]
 fn no_value_of_any_field_at_any_time_panics() {
-    let story = Story::canary(true);
-    let sound = json!([story.workload, story.related[1]]);
+    let mut story = paused(json!({"duration": 60}));
+    routed(&mut story, 0).related.push(pod("a", "new", (0, 0), false, 3));
+    for story in [story, flagger::canary("Progressing")] {
+        judge_every_mistake(&std::iter::once(story.workload).chain(story.related).collect());
+    }
+}
+
+fn judge_every_mistake(sound: &Value) {
     let mut judged = 0;
-    for pointer in pointers(&sound, String::new()) {
+    for pointer in pointers(sound, String::new()) {
         for value in [json!(i64::MAX), json!(i64::MIN), json!(u32::MAX), json!("x"), json!([[]]), json!({})] {
             let mut objects = sound.clone();
             *objects.pointer_mut(&pointer).unwrap() = value;
-            let (workload, related) = (objects[0].to_string(), vec![objects[1].to_string()]);
-            let _ = (condense(&workload), condense(&related[0]));
+            let (workload, related) = (objects[0].to_string(), objects.as_array().into_iter().flatten().skip(1));
+            let related: Vec<_> = related.map(Value::to_string).collect();
+            related.iter().chain([&workload]).for_each(|object| drop(condense(object)));
             let mut state = None;
             for time in ["9999-12-30T22:00:00Z", "0000-01-01T00:00:00Z"] {
                 let observation =
                     Observation { time: time.into(), workload: workload.clone(), related: related.clone() };
+                let _ = explain(None, &observation, &[]);
                 state = step(state.as_deref(), &observation, &[]).ok().map(|outcome| outcome.state);
                 judged += usize::from(state.is_some());
             }

@@ -40,3 +40,35 @@ fn a_state_that_cannot_be_read_is_refused() {
         assert!(refusal(state).starts_with("the saved state is not readable"));
     }
 }
+
+#[test]
+fn a_version_1_state_is_read_whole() {
+    let waiting = VERSION_1
+        .replace(r#""retries":0"#, r#""retries":3"#)
+        .replace(r#""fewestOld":null"#, r#""fewestOld":7"#)
+        .replace(r#""waitingSince":null"#, r#""waitingSince":"2026-03-02T09:08:00.25Z""#)
+        .replace(r#""takenUpAt":null"#, r#""takenUpAt":"2026-03-02T09:00:00Z""#);
+    let mut story = Story::canary(true);
+    story.state = Some(waiting.clone());
+    story.up(1).patch(json!({"spec": {"paused": true}})).resumed = true;
+    story.is(90, Phase::Waiting);
+    let [before, after] = [&waiting, story.state.as_ref().unwrap()].map(|it| serde_json::from_str::<Value>(it).unwrap());
+    for (key, value) in before.as_object().unwrap() {
+        assert_eq!(&after[key], value, "{key}");
+    }
+}
+
+#[test]
+fn a_version_1_stall_keeps_its_id_and_is_aborted_on_time() {
+    let mut story = Story::canary(true);
+    story.state = Some(VERSION_1.to_owned());
+    let verdict = story.up(1).at(16);
+    assert_eq!((verdict.stall_id.as_deref(), verdict.abortable), (Some("772eff3b8ad79691"), true));
+}
+
+#[test]
+fn a_version_1_state_of_a_deployment_keeps_its_stage() {
+    let mut story = deployments::deployment(true);
+    story.state = Some(VERSION_1.replace("a0d20ac265ae3a1a", "452400ce147a990a"));
+    story.is_stalled(30, 11);
+}
