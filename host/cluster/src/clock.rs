@@ -47,7 +47,8 @@ impl Clock {
         let asked_at = Instant::now();
         let response = client.send(client.kube.send(request)).await;
         *self = Self::at(self.now());
-        let date = response?.headers().get(DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
+        let date =
+            response?.headers().get(DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
         let Some(date) = date else {
             *self = Self::default();
             return Ok(());

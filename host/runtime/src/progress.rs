@@ -28,7 +28,9 @@ use rollguard_component::bindings::interfaces;
 use crate::validate::Reference;
 use crate::{Error, Policy, Setting};
 
-pub use interfaces::progress::{Account, Command, Condensed, Decision, Fact, Observation, Outcome, Phase, Ruling, Verdict};
+pub use interfaces::progress::{
+    Account, Command, Condensed, Decision, Fact, Observation, Outcome, Phase, Ruling, Verdict,
+};
 
 impl Policy {
     /// Judges an observation. `state` is from the last outcome for the same workload, if any.
@@ -64,7 +66,12 @@ impl Policy {
     /// # Errors
     ///
     /// As for [`progress`](Self::progress).
-    pub fn gate(&self, state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Ruling, Error> {
+    pub fn gate(
+        &self,
+        state: Option<&str>,
+        observation: &Observation,
+        settings: &[Setting],
+    ) -> Result<Ruling, Error> {
         Ok(self.call(|world, store| {
             world.rollguard_policy_progress().call_gate(store, state, observation, settings)
         })??)
@@ -87,7 +94,12 @@ impl Policy {
     /// # Errors
     ///
     /// As for [`progress`](Self::progress).
-    pub fn explain(&self, state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Account, Error> {
+    pub fn explain(
+        &self,
+        state: Option<&str>,
+        observation: &Observation,
+        settings: &[Setting],
+    ) -> Result<Account, Error> {
         Ok(self.call(|world, store| {
             world.rollguard_policy_progress().call_explain(store, state, observation, settings)
         })??)

@@ -37,7 +37,12 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(policy: Policy, goal: Vec<Setting>, inherited: HashMap<String, String>, recorder: Option<Recorder>) -> Self {
+    pub fn new(
+        policy: Policy,
+        goal: Vec<Setting>,
+        inherited: HashMap<String, String>,
+        recorder: Option<Recorder>,
+    ) -> Self {
         let (clock, inventory, releases, recorded) = Default::default();
         Self { policy, goal, clock, inventory, releases, inherited, recorder, recorded }
     }

@@ -26,7 +26,12 @@ impl Inventory {
     pub fn insert(&mut self, item: Item) {
         self.remove(&item.key);
         if let Some(shelf) = item.shelf() {
-            self.shelves.entry(shelf).or_default().entry(item.likeness.clone()).or_default().insert(item.key.clone());
+            self.shelves
+                .entry(shelf)
+                .or_default()
+                .entry(item.likeness.clone())
+                .or_default()
+                .insert(item.key.clone());
         }
         for lender in &item.lenders {
             self.borrowers.entry(lender.key.clone()).or_default().insert(item.key.clone());
@@ -65,7 +70,8 @@ impl Inventory {
     pub fn is_lent(&self, workload: &Key) -> bool {
         let borrowers = self.borrowers.get(workload).into_iter().flatten().filter_map(|key| self.get(key));
         let is_idle = || self.get(workload).is_some_and(|item| item.field("/spec/replicas") == 0);
-        let mut loans = borrowers.flat_map(|borrower| &borrower.lenders).filter(|lender| lender.key == *workload);
+        let mut loans =
+            borrowers.flat_map(|borrower| &borrower.lenders).filter(|lender| lender.key == *workload);
         workload.kind == "Deployment" && loans.any(|loan| loan.is_part || is_idle())
     }
 
@@ -86,7 +92,8 @@ impl Inventory {
     /// As [`observe`](Self::observe), with one Pod of each likeness, so that its size does not grow with theirs.
     pub fn observe_briefly(&self, workload: &Key, time: Timestamp) -> Option<Observation> {
         let whole = |key| Some(self.get(key)?.json.clone());
-        let mut related: Vec<_> = self.lenders(workload).iter().filter_map(|lender| whole(&lender.key)).collect();
+        let mut related: Vec<_> =
+            self.lenders(workload).iter().filter_map(|lender| whole(&lender.key)).collect();
         for (likeness, keys) in self.groups(workload) {
             match likeness.as_ref().and(keys.first()).and_then(whole) {
                 Some(pod) => related.push(pod.replacen('{', &format!("{{\"copies\":{},", keys.len()), 1)),
@@ -101,8 +108,12 @@ impl Inventory {
     }
 
     fn groups(&self, workload: &Key) -> impl Iterator<Item = (&Option<String>, &BTreeSet<Key>)> {
-        let parts = self.lenders(workload).iter().filter(|lender| lender.is_part).map(|lender| lender.key.clone());
-        let shelves = parts.chain([workload.clone()]).map(Shelf::Of).chain([Shelf::Unclaimed(workload.namespace.clone())]);
+        let parts =
+            self.lenders(workload).iter().filter(|lender| lender.is_part).map(|lender| lender.key.clone());
+        let shelves = parts
+            .chain([workload.clone()])
+            .map(Shelf::Of)
+            .chain([Shelf::Unclaimed(workload.namespace.clone())]);
         shelves.filter_map(|shelf| self.shelves.get(&shelf)).flatten()
     }
 }

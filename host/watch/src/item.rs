@@ -54,7 +54,10 @@ impl Item {
         };
         let (key, workload) = (Key::from(object), workload.map(Key::from));
         let lender = |Reference { target, follow, .. }| {
-            Some(Lender { key: Key { namespace: target.namespace, name: target.name?, kind: target.kind }, is_part: follow })
+            Some(Lender {
+                key: Key { namespace: target.namespace, name: target.name?, kind: target.kind },
+                is_part: follow,
+            })
         };
         let lenders = match workload.as_ref() == Some(&key) {
             true => policy.progress_references(&json, &[])?.into_iter().filter_map(lender).collect(),
@@ -80,7 +83,9 @@ impl Item {
     pub fn shelf(&self) -> Option<Shelf> {
         match &self.workload {
             Some(workload) => (*workload != self.key).then(|| Shelf::Of(workload.clone())),
-            None => ["Pod", "ReplicaSet"].contains(&&*self.key.kind).then(|| Shelf::Unclaimed(self.key.namespace.clone())),
+            None => ["Pod", "ReplicaSet"]
+                .contains(&&*self.key.kind)
+                .then(|| Shelf::Unclaimed(self.key.namespace.clone())),
         }
     }
 }

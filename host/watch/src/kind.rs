@@ -42,7 +42,8 @@ impl Kind {
 
     /// Selects the ReplicaSets and Pods of a workload with this `spec.selector`, or of any.
     pub(crate) fn member_labels(self, selector: Value) -> String {
-        let hash_label = if self == Self::Rollout { "rollouts-pod-template-hash" } else { "pod-template-hash" };
+        let hash_label =
+            if self == Self::Rollout { "rollouts-pod-template-hash" } else { "pod-template-hash" };
         let own = serde_json::from_value::<LabelSelector>(selector)
             .ok()
             .and_then(|own| Selector::try_from(own).ok());

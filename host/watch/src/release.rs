@@ -43,7 +43,9 @@ impl Release {
     pub fn has_settled(&self, abort: bool) -> bool {
         let is_stalled = self.verdict.as_ref().is_some_and(|verdict| verdict.phase == Phase::Stalled);
         let may_be_aborted = abort && is_stalled && self.is_timed;
-        matches!(self.decision, Some(Decision::Pass | Decision::Fail)) && !self.has_open_stall(abort) && !may_be_aborted
+        matches!(self.decision, Some(Decision::Pass | Decision::Fail))
+            && !self.has_open_stall(abort)
+            && !may_be_aborted
     }
 
     /// A release that was over before the watcher came has nothing worth saving.

@@ -72,7 +72,9 @@ impl Replay {
                 changed
                     .extend(self.releases.keys().filter(|key| namespaces.contains(&key.namespace)).cloned());
             }
-            changed.into_iter().try_for_each(|workload| self.judge(workload, time, Inventory::observe_briefly))?;
+            changed
+                .into_iter()
+                .try_for_each(|workload| self.judge(workload, time, Inventory::observe_briefly))?;
         }
         let all: Vec<_> = self.releases.keys().cloned().collect();
         all.into_iter().try_for_each(|workload| self.judge(workload, end, Inventory::observe))?;
@@ -85,8 +87,10 @@ impl Replay {
         time: Timestamp,
         observe: fn(&Inventory, &Key, Timestamp) -> Option<Observation>,
     ) -> Result<()> {
-        let is_release = self.inventory.get(&workload).is_some_and(Item::is_workload) && !self.inventory.is_lent(&workload);
-        let Some(observation) = is_release.then(|| observe(&self.inventory, &workload, time)).flatten() else {
+        let is_release = self.inventory.get(&workload).is_some_and(Item::is_workload)
+            && !self.inventory.is_lent(&workload);
+        let Some(observation) = is_release.then(|| observe(&self.inventory, &workload, time)).flatten()
+        else {
             self.releases.remove(&workload);
             return Ok(());
         };

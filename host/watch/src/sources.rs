@@ -48,11 +48,20 @@ struct Resolving<'a, 't> {
 }
 
 impl Scope {
-    pub async fn resolve(client: &Client, policy: &Policy, options: &Options, teller: &mut Teller<'_>) -> Result<Self> {
+    pub async fn resolve(
+        client: &Client,
+        policy: &Policy,
+        options: &Options,
+        teller: &mut Teller<'_>,
+    ) -> Result<Self> {
         let namespace = options.namespace.as_deref().unwrap_or(client.default_namespace());
-        let scope =
-            Self { sources: Vec::new(), namespace: (!options.all_namespaces).then(|| namespace.to_owned()), uid: None };
-        let mut resolving = Resolving { client, policy, discovery: Discovery::new(client.clone()), teller, scope };
+        let scope = Self {
+            sources: Vec::new(),
+            namespace: (!options.all_namespaces).then(|| namespace.to_owned()),
+            uid: None,
+        };
+        let mut resolving =
+            Resolving { client, policy, discovery: Discovery::new(client.clone()), teller, scope };
         match &options.name {
             Some(named) => resolving.one(named, namespace).await?,
             None => resolving.many(options).await?,
@@ -60,7 +69,14 @@ impl Scope {
         Ok(resolving.scope)
     }
 
-    fn add(&mut self, kind: Kind, role: Role, resource: Resource, name: Option<String>, labels: Option<String>) {
+    fn add(
+        &mut self,
+        kind: Kind,
+        role: Role,
+        resource: Resource,
+        name: Option<String>,
+        labels: Option<String>,
+    ) {
         let filter = Filter { namespace: self.namespace.clone(), name, labels };
         self.sources.push(Source { kind, role, resource, filter });
     }
@@ -79,8 +95,9 @@ impl Resolving<'_, '_> {
         let kind = kind.unwrap_or(Kind::Rollout);
         let resource = kind.resource(&mut self.discovery).await?;
         let workload = self.client.get(&resource, Some(namespace), name).await?;
-        let workload = workload
-            .with_context(|| format!("there is no {} `{name}` in namespace `{namespace}`", resource.api.kind))?;
+        let workload = workload.with_context(|| {
+            format!("there is no {} `{name}` in namespace `{namespace}`", resource.api.kind)
+        })?;
         let releaser = if kind == Kind::Deployment { self.releaser_of(&workload).await? } else { None };
         let (kind, resource, workload) = releaser.unwrap_or((kind, resource, workload));
 
@@ -99,7 +116,10 @@ impl Resolving<'_, '_> {
 
     /// The Canary or Rollout that releases a Deployment's template. With no pods of its own, the
     /// Deployment is complete whatever becomes of that release.
-    async fn releaser_of(&mut self, deployment: &DynamicObject) -> Result<Option<(Kind, Resource, DynamicObject)>> {
+    async fn releaser_of(
+        &mut self,
+        deployment: &DynamicObject,
+    ) -> Result<Option<(Kind, Resource, DynamicObject)>> {
         let is_idle = deployment.data["spec"]["replicas"] == 0;
         let filter = Filter { namespace: deployment.namespace(), ..Filter::default() };
         for kind in [Kind::Canary].into_iter().chain(is_idle.then_some(Kind::Rollout)) {
@@ -117,9 +137,12 @@ impl Resolving<'_, '_> {
             };
             for candidate in candidates {
                 let lender = self.lenders_of(&candidate)?.into_iter().next().map(|lender| lender.target);
-                if lender.is_some_and(|lender| lender.kind == "Deployment" && lender.name == deployment.metadata.name) {
+                if lender.is_some_and(|lender| {
+                    lender.kind == "Deployment" && lender.name == deployment.metadata.name
+                }) {
                     let name = candidate.name_any();
-                    self.teller.note(&format!("following {} `{name}`, which releases this Deployment", kind.id().1));
+                    self.teller
+                        .note(&format!("following {} `{name}`, which releases this Deployment", kind.id().1));
                     return Ok(Some((kind, resource, candidate)));
                 }
             }
@@ -151,7 +174,8 @@ impl Resolving<'_, '_> {
             }
             self.teller.note(&format!("not watching {} objects: {refusal}", kind.id().1));
         }
-        let watches = |kind| self.scope.sources.iter().any(|it| it.kind == kind && it.role == Role::Workloads);
+        let watches =
+            |kind| self.scope.sources.iter().any(|it| it.kind == kind && it.role == Role::Workloads);
         let (has_canaries, has_rollouts) = (watches(Kind::Canary), watches(Kind::Rollout));
         if (has_canaries || has_rollouts) && !(watches(Kind::Deployment) && options.selector.is_none()) {
             self.scope.add(Kind::Deployment, Role::Lenders, Resource::built_in::<Deployment>(), None, None);

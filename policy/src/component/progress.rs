@@ -24,7 +24,11 @@ impl Guest for Component {
         progress::references(&subject, spelt_right(&settings)?)
     }
 
-    fn gate(state: Option<String>, observation: Observation, settings: Vec<Setting>) -> Result<Ruling, InvalidInput> {
+    fn gate(
+        state: Option<String>,
+        observation: Observation,
+        settings: Vec<Setting>,
+    ) -> Result<Ruling, InvalidInput> {
         progress::gate(state.as_deref(), &observation, spelt_right(&settings)?)
     }
 
@@ -32,7 +36,11 @@ impl Guest for Component {
         progress::explain_references(&subject, spelt_right(&settings)?)
     }
 
-    fn explain(state: Option<String>, observation: Observation, settings: Vec<Setting>) -> Result<Account, InvalidInput> {
+    fn explain(
+        state: Option<String>,
+        observation: Observation,
+        settings: Vec<Setting>,
+    ) -> Result<Account, InvalidInput> {
         progress::explain(state.as_deref(), &observation, spelt_right(&settings)?)
     }
 }

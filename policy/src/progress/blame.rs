@@ -26,7 +26,8 @@ impl Sick {
             let is_recent = |at| now < later(at, release.deadline / 2);
             pod.is_ready() && pod.restarts() > 1 && pod.readiness_changed_at().is_some_and(is_recent)
         };
-        let steady = |side: &Pods| side.ready.saturating_sub(side.seen.iter().filter(is_shaky).count() as u32);
+        let steady =
+            |side: &Pods| side.ready.saturating_sub(side.seen.iter().filter(is_shaky).count() as u32);
         let Some(stable) = release.stable.as_ref().filter(|stable| steady(stable) < stable.wanted) else {
             return if is_new_sick { Self::New } else { Self::Neither };
         };

@@ -28,13 +28,26 @@ use Keep::{All, Conditions, Fields};
 
 /// Only that a map is there.
 const PRESENCE: Keep = Fields(&[], &[]);
-const CONDITION: Keep = Fields(&["type", "status", "reason", "message", "lastTransitionTime", "lastUpdateTime"], &[]);
+const CONDITION: Keep =
+    Fields(&["type", "status", "reason", "message", "lastTransitionTime", "lastUpdateTime"], &[]);
 const RUN: Keep = Fields(&["name", "status"], &[]);
 
 const METADATA: Keep = Fields(
-    &["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "labels"],
     &[
-        ("annotations", Fields(&[DEPLOYMENT_REVISION, ROLLOUT_REVISION, WORKLOAD_GENERATION, SCALE_DOWN_DEADLINE], &[])),
+        "name",
+        "namespace",
+        "uid",
+        "resourceVersion",
+        "generation",
+        "creationTimestamp",
+        "deletionTimestamp",
+        "labels",
+    ],
+    &[
+        (
+            "annotations",
+            Fields(&[DEPLOYMENT_REVISION, ROLLOUT_REVISION, WORKLOAD_GENERATION, SCALE_DOWN_DEADLINE], &[]),
+        ),
         ("ownerReferences", Fields(&["kind", "name", "uid", "controller"], &[])),
     ],
 );
@@ -43,7 +56,10 @@ const STEP: Keep =
     Fields(&["setWeight"], &[("pause", All), ("analysis", PRESENCE), ("experiment", PRESENCE)]);
 const STRATEGY: Keep = Fields(
     &[],
-    &[("blueGreen", Fields(&["autoPromotionEnabled", "autoPromotionSeconds"], &[])), ("canary", Fields(&[], &[("steps", STEP), ("trafficRouting", PRESENCE)]))],
+    &[
+        ("blueGreen", Fields(&["autoPromotionEnabled", "autoPromotionSeconds"], &[])),
+        ("canary", Fields(&[], &[("steps", STEP), ("trafficRouting", PRESENCE)])),
+    ],
 );
 const WORKLOAD_SPEC: Keep = Fields(
     &["replicas", "selector", "paused", "minReadySeconds", "progressDeadlineSeconds", "workloadRef"],
@@ -89,13 +105,22 @@ const CANARY_STATUS: Keep = Fields(
 );
 
 const DAEMON_SET_STATUS: Keep = Fields(
-    &["observedGeneration", "desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberReady", "numberAvailable"],
+    &[
+        "observedGeneration",
+        "desiredNumberScheduled",
+        "currentNumberScheduled",
+        "updatedNumberScheduled",
+        "numberReady",
+        "numberAvailable",
+    ],
     &[],
 );
 
 const REPLICA_SET_SPEC: Keep = Fields(&["replicas"], &[]);
-const REPLICA_SET_STATUS: Keep =
-    Fields(&["replicas", "readyReplicas", "availableReplicas"], &[("conditions", Conditions(&["ReplicaFailure"]))]);
+const REPLICA_SET_STATUS: Keep = Fields(
+    &["replicas", "readyReplicas", "availableReplicas"],
+    &[("conditions", Conditions(&["ReplicaFailure"]))],
+);
 
 /// Not the message of a container that exited, which is its own output.
 const CONTAINER_STATE: Keep = Fields(

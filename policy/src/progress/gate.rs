@@ -44,7 +44,10 @@ impl<'a> Goal<'a> {
                 false => (Phase::Waiting, format!("waiting for {wanted}: {found}"), Decision::Wait),
             };
             let (since, deadline, stall_id) = (None, None, None);
-            return (Verdict { phase, reason, since, deadline, stall_id, abortable: false, ..verdict }, decision);
+            return (
+                Verdict { phase, reason, since, deadline, stall_id, abortable: false, ..verdict },
+                decision,
+            );
         }
         let decision = match standing.phase {
             Phase::Stalled | Phase::Aborted => Decision::Fail,
@@ -59,14 +62,21 @@ impl<'a> Goal<'a> {
     /// What is wanted and what there is, if they differ.
     fn mismatch(&self, release: &Release) -> Option<(String, String)> {
         let found = images(release.template_holder());
-        if let Some(image) = self.images.iter().find(|wanted| !found.iter().any(|image| is_image(image, wanted))) {
-            return Some((format!("image `{image}`"), format!("the pod template has {}", quoted_list(found))));
+        if let Some(image) =
+            self.images.iter().find(|wanted| !found.iter().any(|image| is_image(image, wanted)))
+        {
+            return Some((
+                format!("image `{image}`"),
+                format!("the pod template has {}", quoted_list(found)),
+            ));
         }
         let wanted = self.revision?;
         let number = release.revision_number().map(|number| number.to_string());
-        let hash = release.pods.replica_set.filter(|_| release.workload.is(Kind::DEPLOYMENT)).and_then(pod_hash);
+        let hash =
+            release.pods.replica_set.filter(|_| release.workload.is(Kind::DEPLOYMENT)).and_then(pod_hash);
         let found = number.as_deref().or(Some(release.revision).filter(|revision| !revision.is_empty()));
-        let found = found.map_or("there is none yet".to_owned(), |found| format!("the current one is {found}"));
+        let found =
+            found.map_or("there is none yet".to_owned(), |found| format!("the current one is {found}"));
         let is_met = [number.as_deref(), hash, Some(release.revision)].contains(&Some(wanted));
         (!is_met).then(|| (format!("revision {wanted}"), found))
     }
@@ -84,7 +94,8 @@ fn is_ready_for_approval(Standing { release, state, now, .. }: &Standing) -> boo
 /// A tag also matches that tag with a digest, and a digest matches whatever tag is beside it.
 fn is_image(image: &str, wanted: &str) -> bool {
     fn parts(image: &str) -> (&str, Option<&str>, Option<&str>) {
-        let image = image.strip_prefix("docker.io/").map_or(image, |it| it.strip_prefix("library/").unwrap_or(it));
+        let image =
+            image.strip_prefix("docker.io/").map_or(image, |it| it.strip_prefix("library/").unwrap_or(it));
         let (tagged, digest) = image.split_once('@').map_or((image, None), |(rest, it)| (rest, Some(it)));
         match tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
             Some((name, tag)) => (name, Some(tag), digest),

@@ -50,7 +50,11 @@ pub fn step(
 }
 
 /// As [`step`], with what a pipeline that waits for the release should do.
-pub fn gate(state: Option<&str>, observation: &Observation, settings: &[Setting]) -> Result<Ruling, InvalidInput> {
+pub fn gate(
+    state: Option<&str>,
+    observation: &Observation,
+    settings: &[Setting],
+) -> Result<Ruling, InvalidInput> {
     with_release(observation, None, |release, _, now| {
         let (mut state, goal) = (advance(state, release, now, settings)?, Goal::of(settings));
         state.saw_wanted |= goal.is_named_and_met(release);

@@ -37,7 +37,8 @@ pub fn explain_references(workload: &str, settings: &[Setting]) -> Result<Vec<Re
     needs.push(of(EVENT, Some(&itself)));
     if workload.is(Kind::ROLLOUT) {
         // An Experiment's runs are its own, and not the Rollout's.
-        let experiments = Canary::of(workload).is_some_and(|canary| canary.steps_of("experiment").next().is_some());
+        let experiments =
+            Canary::of(workload).is_some_and(|canary| canary.steps_of("experiment").next().is_some());
         needs.push(of(Kind::ANALYSIS_RUN, Some(&itself).filter(|_| !experiments)));
         needs.extend(experiments.then(|| of(Kind::EXPERIMENT, Some(&itself))));
     }

@@ -50,11 +50,13 @@ impl<'a> Pod<'a> {
 
     /// The same for Pods that count the same.
     pub fn likeness(self) -> String {
-        let health = [self.is_alive(), self.is_ready(), self.restarts() > 0].map(|is| if is { "1" } else { "" });
+        let health =
+            [self.is_alive(), self.is_ready(), self.restarts() > 0].map(|is| if is { "1" } else { "" });
         let lineage = ["metadata.labels", "metadata.ownerReferences"].map(|path| {
             let named = |owner: Node| owner.get("name").to_value();
             let field = self.0.at(path);
-            let mut value = if field.is_list() { field.items().map(named).collect() } else { field.to_value() };
+            let mut value =
+                if field.is_list() { field.items().map(named).collect() } else { field.to_value() };
             value.sort_all_objects();
             value.to_string()
         });
@@ -78,7 +80,11 @@ impl<'a> Pod<'a> {
             Some(Trouble { kind, detail: container_detail(container, kind), container: Some(container) })
         });
         let is_running = self.0.at("status.phase").str() == Some("Running");
-        stuck.or(is_running.then_some(Trouble { kind: "running but not ready", detail: None, container: None }))
+        stuck.or(is_running.then_some(Trouble {
+            kind: "running but not ready",
+            detail: None,
+            container: None,
+        }))
     }
 
     fn containers(self) -> impl Iterator<Item = Node<'a>> {

@@ -36,8 +36,9 @@ impl Pods<'_> {
 
 impl<'a> Family<'a> {
     pub fn of(workload: Object<'a>, related: &[Object<'a>]) -> Self {
-        let members =
-            |kind| related.iter().copied().filter(move |member| member.is(kind) && belongs_to(*member, workload));
+        let members = |kind| {
+            related.iter().copied().filter(move |member| member.is(kind) && belongs_to(*member, workload))
+        };
         let pods = members(Kind::POD).map(Pod).filter(|pod| pod.is_alive()).collect();
         Self { workload, replica_sets: members(Kind::REPLICA_SET).collect(), pods }
     }
@@ -72,7 +73,9 @@ impl<'a> Family<'a> {
         let is_other = |set: &&Object| new.replica_set.is_some_and(|new| new.name() != set.name());
         let replica_set = match hash {
             Some(hash) => self.replica_set(hash),
-            None => self.replica_sets.iter().filter(is_other).copied().max_by_key(|set| desired_replicas(*set)),
+            None => {
+                self.replica_sets.iter().filter(is_other).copied().max_by_key(|set| desired_replicas(*set))
+            }
         };
         if let Some(set) = replica_set {
             return Some(self.pods_of(set)).filter(|pods| pods.wanted > 0);
@@ -104,12 +107,14 @@ impl<'a> Family<'a> {
     fn new_pods_by_status(&self, hash: Option<&str>, updated: u32, old: u32) -> Pods<'a> {
         let (workload, seen) = (self.workload, self.with_hash(hash));
         let surely_new = |path| count(workload.at(path)).saturating_sub(old).min(updated);
-        let by_pods = ready_among(&seen, if workload.at("status.replicas").exists() { updated } else { u32::MAX });
+        let by_pods =
+            ready_among(&seen, if workload.at("status.replicas").exists() { updated } else { u32::MAX });
         let available = match count(workload.at("status.availableReplicas")) {
             active if is_blue_green(workload) && is_active(workload) && active <= updated => active,
             _ => surely_new("status.availableReplicas"),
         };
-        let available = available.max(if count(workload.at("spec.minReadySeconds")) == 0 { by_pods } else { 0 });
+        let available =
+            available.max(if count(workload.at("spec.minReadySeconds")) == 0 { by_pods } else { 0 });
         let ready = surely_new("status.readyReplicas").max(available).max(by_pods);
         Pods { replica_set: None, seen, available, ready, wanted: updated, old }
     }

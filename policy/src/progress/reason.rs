@@ -24,7 +24,9 @@ pub(super) fn explain(standing: &Standing) -> String {
         (Phase::Complete, ..) => return format!("fully released: {tally}"),
         (Phase::Aborted, ..) => return aborted(release),
         (_, Some(Cause::Rejected), _) => "no release can begin".to_owned(),
-        (_, Some(Cause::NoProgress), _) => format!("no progress within {deadline}{place}: {}", history(standing)),
+        (_, Some(Cause::NoProgress), _) => {
+            format!("no progress within {deadline}{place}: {}", history(standing))
+        }
         (_, Some(Cause::PodsDown), _) => format!("new pods have kept failing for {deadline}{place}: {tally}"),
         (_, Some(Cause::PauseOverdue(end)), _) => {
             format!("the pause{place} should have ended at {}: {tally}", to_the_second(end))
@@ -86,7 +88,9 @@ fn aborted(release: &Release) -> String {
     let message = condition(workload, "Promoted").and_then(|promoted| promoted.get("message").text());
     match (flagger::phase(workload), count(workload.at("status.canaryWeight"))) {
         ("Failed", 0) => format!("Flagger failed the release and rolled it back{}", in_brackets(message)),
-        ("Failed", weight) => format!("Flagger failed the release, and the canary keeps a weight of {weight}"),
+        ("Failed", weight) => {
+            format!("Flagger failed the release, and the canary keeps a weight of {weight}")
+        }
         _ => "the Canary is being deleted".to_owned(),
     }
 }

@@ -92,7 +92,8 @@ impl<'a> Standing<'a> {
 
     /// When the verdict, or whether to abort, changes although no object does.
     pub fn changes_at(&self) -> Option<Timestamp> {
-        let recovered_at = self.state.shortfall.as_ref().and_then(|shortfall| shortfall.over_at(self.release));
+        let recovered_at =
+            self.state.shortfall.as_ref().and_then(|shortfall| shortfall.over_at(self.release));
         let times = match (self.phase, self.state.wait(self.release)) {
             (Phase::Complete | Phase::Aborted, _) => [None; 2],
             (Phase::Stalled, _) => [self.abortable_at(), recovered_at.filter(|_| self.may_abort())],
@@ -107,7 +108,9 @@ impl<'a> Standing<'a> {
     }
 
     fn may_abort(&self) -> bool {
-        self.phase == Phase::Stalled && self.release.has_way_back() && matches!(self.sick, Sick::New | Sick::Neither)
+        self.phase == Phase::Stalled
+            && self.release.has_way_back()
+            && matches!(self.sick, Sick::New | Sick::Neither)
     }
 }
 
@@ -116,7 +119,8 @@ fn rejection_due(release: &Release, state: &State) -> Option<Timestamp> {
     let grace = GRACE_FOR_A_REFERENCE.min(release.deadline);
     // The status does not say which version of a `workloadRef` was rejected.
     let observed = release.workload.at("status.workloadObservedGeneration").to_string();
-    let may_be_mended = release.lender.is_some_and(|lender| lender.at("metadata.generation").to_string() != observed);
+    let may_be_mended =
+        release.lender.is_some_and(|lender| lender.at("metadata.generation").to_string() != observed);
     Some(match () {
         () if may_be_mended => later(at.max(state.progress_at.0), grace),
         () if rejection.message.is_some_and(|message| message.contains("not found")) => later(at, grace),

@@ -71,7 +71,8 @@ impl<'a> Wait<'a> {
 
     fn in_status(rollout: Object<'a>) -> Option<Self> {
         let status = rollout.status();
-        let is_inconclusive = |pause: &Node| pause.get("reason").str().is_some_and(|it| it.starts_with("Incon"));
+        let is_inconclusive =
+            |pause: &Node| pause.get("reason").str().is_some_and(|it| it.starts_with("Incon"));
         let mut pauses = status.get("pauseConditions").items();
         if let Some(pause) = pauses.clone().find(is_inconclusive).or(pauses.next()) {
             let reason = pause.get("reason").text();
@@ -99,7 +100,8 @@ impl<'a> Wait<'a> {
     fn in_step(rollout: Object<'a>) -> Option<Self> {
         let step = current_step(rollout)?;
         // `controllerPause` with no condition: someone has promoted, and the controller has yet to notice.
-        let is_let_go = ["status.promoteFull", "status.controllerPause"].map(|path| rollout.at(path).is_true());
+        let is_let_go =
+            ["status.promoteFull", "status.controllerPause"].map(|path| rollout.at(path).is_true());
         match () {
             () if is_let_go.contains(&true) => None,
             () if step.get("pause").exists() => {
@@ -125,7 +127,8 @@ pub(super) fn current_step(rollout: Object<'_>) -> Option<Node<'_>> {
 }
 
 fn pause_length(step: Node) -> Option<SignedDuration> {
-    duration::pause_seconds(step.at("pause.duration")).map(|seconds| SignedDuration::from_secs(seconds.max(0)))
+    duration::pause_seconds(step.at("pause.duration"))
+        .map(|seconds| SignedDuration::from_secs(seconds.max(0)))
 }
 
 fn auto_promotion_delay(blue_green: Node) -> Option<SignedDuration> {

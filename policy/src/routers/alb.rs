@@ -146,7 +146,8 @@ impl<'a> Router<'a> for Alb<'a> {
         let written = self.action_key().and_then(|key| ingress.at("metadata.annotations").find(&key)?.text());
         let Some(Ok(action)) = written.map(Document::parse) else { return Vec::new() };
         let (groups, name) = (target_groups(action.object().root()), self.services().canary.text());
-        let weight = |group: Node| group.get_ignoring_case("weight").int().unwrap_or(0).clamp(0, MOST_WEIGHT.into());
+        let weight =
+            |group: Node| group.get_ignoring_case("weight").int().unwrap_or(0).clamp(0, MOST_WEIGHT.into());
         let canary = groups.clone().filter(|group| group.get_ignoring_case("serviceName").text() == name);
         let place = ingress.to_string();
         vec![CanaryShare { place, weight: canary.map(weight).sum(), total: groups.map(weight).sum() }]

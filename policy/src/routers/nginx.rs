@@ -115,7 +115,8 @@ impl<'a> Router<'a> for Nginx<'a> {
 
 /// What a canary Ingress takes from the stable one.
 pub fn canary_share(ingress: Object) -> Option<CanaryShare> {
-    let list = ingress.at("metadata.annotations").fields().find_map(|(key, at)| annotated_weights(key, at))?;
+    let list =
+        ingress.at("metadata.annotations").fields().find_map(|(key, at)| annotated_weights(key, at))?;
     Some(CanaryShare { place: ingress.to_string(), weight: annotated_number(list.at).ok()?, total: list.max })
 }
 

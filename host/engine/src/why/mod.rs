@@ -41,11 +41,15 @@ impl Look<'_> {
         let loans: HashSet<_> = loans
             .iter()
             .filter(|loan| loan.target.kind == DEPLOYMENT.1)
-            .map(|Reference { target, follow, .. }| (target.namespace.as_deref(), target.name.as_deref(), *follow))
+            .map(|Reference { target, follow, .. }| {
+                (target.namespace.as_deref(), target.name.as_deref(), *follow)
+            })
             .collect();
         all.retain(|workload| {
-            let (namespace, name) = (workload.id.namespace.as_deref().or(self.namespace), Some(&*workload.id.name));
-            let is_lent = |is_part| workload.id.kind == DEPLOYMENT.1 && loans.contains(&(namespace, name, is_part));
+            let (namespace, name) =
+                (workload.id.namespace.as_deref().or(self.namespace), Some(&*workload.id.name));
+            let is_lent =
+                |is_part| workload.id.kind == DEPLOYMENT.1 && loans.contains(&(namespace, name, is_part));
             !(is_lent(true) || is_lent(false) && is_idle(workload))
         });
         Ok(all)
@@ -55,7 +59,8 @@ impl Look<'_> {
     pub fn named(&mut self, kind: Option<(&str, &str)>, name: &str) -> Result<Manifests> {
         for tried in KINDS.into_iter().filter(|tried| kind.is_none_or(|kind| kind == *tried)) {
             let target = [self.target(tried, Some(name))];
-            let found = if kind.is_some() { self.live.fetch(&target) } else { self.live.fetch_if_possible(&target) }?;
+            let found =
+                if kind.is_some() { self.live.fetch(&target) } else { self.live.fetch_if_possible(&target) }?;
             if !found.is_empty() {
                 return found.into_iter().map(|workload| self.releaser_of(workload)).collect();
             }
@@ -75,16 +80,23 @@ impl Look<'_> {
         let (policy, settings) = (self.policy, self.settings());
         let entry = |release: &Arc<Manifest>| {
             let mut references = policy.explain_references(&release.json, &settings).unwrap_or_default();
-            references.retain(|it| details || matches!(&*it.target.group, "" | "apps") && it.target.kind != "Event");
+            references.retain(|it| {
+                details || matches!(&*it.target.group, "" | "apps") && it.target.kind != "Event"
+            });
             Entry::new(release.clone(), references)
         };
         let mut entries: Vec<_> = releases.par_iter().map(entry).collect();
         // For many releases, one list of each kind is quicker than a request for each object.
         let widen = |target: &Target| match releases.len() {
             1 => target.clone(),
-            _ => Target { name: None, namespace: self.namespace.and(target.namespace.clone()), ..target.clone() },
+            _ => Target {
+                name: None,
+                namespace: self.namespace.and(target.namespace.clone()),
+                ..target.clone()
+            },
         };
-        let targets: Vec<_> = entries.iter().flat_map(|entry| &entry.references).map(|it| widen(&it.target)).collect();
+        let targets: Vec<_> =
+            entries.iter().flat_map(|entry| &entry.references).map(|it| widen(&it.target)).collect();
         let fetched = self.live.fetch_if_possible(&targets)?;
         entries.par_extend(fetched.par_iter().map(|object| owners::entry(policy, object, self.namespace)));
 
@@ -107,11 +119,14 @@ impl Look<'_> {
         }
         let namespace = workload.id.namespace.clone();
         let kinds = [FLAGGER_CANARY].into_iter().chain(is_idle(&workload).then_some(ROLLOUT));
-        let targets: Vec<_> = kinds.map(|kind| Target { namespace: namespace.clone(), ..self.target(kind, None) }).collect();
+        let targets: Vec<_> =
+            kinds.map(|kind| Target { namespace: namespace.clone(), ..self.target(kind, None) }).collect();
         let candidates = self.live.fetch_if_possible(&targets)?;
         let releases_it = |candidate: &Arc<Manifest>| {
             let lender = self.lenders(candidate).into_iter().next().map(|lender| lender.target);
-            lender.is_some_and(|lender| lender.kind == DEPLOYMENT.1 && lender.name.as_ref() == Some(&workload.id.name))
+            lender.is_some_and(|lender| {
+                lender.kind == DEPLOYMENT.1 && lender.name.as_ref() == Some(&workload.id.name)
+            })
         };
         Ok(candidates.into_iter().find(releases_it).unwrap_or(workload))
     }

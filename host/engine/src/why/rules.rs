@@ -11,12 +11,18 @@ use crate::Live;
 use crate::check::{Checker, Diagnostic};
 
 /// Checks the release and the objects that it names. The errors come first.
-pub fn findings(checker: &Checker, live: &mut Live, release: &Arc<Manifest>, account: &Account) -> Result<Vec<Diagnostic>> {
+pub fn findings(
+    checker: &Checker,
+    live: &mut Live,
+    release: &Arc<Manifest>,
+    account: &Account,
+) -> Result<Vec<Diagnostic>> {
     if account.verdict.phase == Phase::Complete && account.rules.is_empty() {
         return Ok(Vec::new());
     }
     let references = checker.entry(release.clone())?.references.into_iter().map(|reference| reference.target);
-    let named: Vec<_> = references.filter(|target| target.name.is_some() && target.kind != "Secret").collect();
+    let named: Vec<_> =
+        references.filter(|target| target.name.is_some() && target.kind != "Secret").collect();
     let named = live.fetch_if_possible(&named)?;
     // What a cluster holds has no nearer or farther files.
     let unplaced = |object: &Arc<Manifest>| Arc::new(Manifest::new(object.id.clone(), object.json.clone()));

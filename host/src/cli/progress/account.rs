@@ -66,7 +66,12 @@ impl Explained {
         };
         JsonAccount {
             verdict: JsonVerdict::new(None, verdict),
-            facts: self.account.facts.iter().map(|fact| json!({"topic": fact.topic, "text": fact.text})).collect(),
+            facts: self
+                .account
+                .facts
+                .iter()
+                .map(|fact| json!({"topic": fact.topic, "text": fact.text}))
+                .collect(),
             findings: self.findings.iter().map(finding).collect(),
             next: self.account.next.iter().map(|command| self.line(command)).collect(),
         }
@@ -74,13 +79,21 @@ impl Explained {
 
     fn line(&self, command: &Command) -> String {
         let context = self.context.iter().flat_map(|context| ["--context", context]);
-        command.words.iter().map(String::as_str).chain(context).map(shell::quoted).collect::<Vec<_>>().join(" ")
+        command
+            .words
+            .iter()
+            .map(String::as_str)
+            .chain(context)
+            .map(shell::quoted)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
 /// A line for each release. The reason comes last, so that it need not be cut.
 pub fn table<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
-    let rows: Vec<_> = verdicts.map(|verdict| (plain(&describe(&verdict.object)).into_owned(), verdict)).collect();
+    let rows: Vec<_> =
+        verdicts.map(|verdict| (plain(&describe(&verdict.object)).into_owned(), verdict)).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let row = |(name, verdict): &(String, &Verdict)| {
         let (style, phase) = (report::style(verdict.phase), report::name(verdict.phase));

@@ -48,7 +48,10 @@ impl<'a> JsonVerdict<'a> {
 
 /// `--format json`.
 pub fn document<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> impl Serialize {
-    BTreeMap::from([("rollouts", verdicts.map(|verdict| JsonVerdict::new(None, verdict)).collect::<Vec<_>>())])
+    BTreeMap::from([(
+        "rollouts",
+        verdicts.map(|verdict| JsonVerdict::new(None, verdict)).collect::<Vec<_>>(),
+    )])
 }
 
 /// One line of `--format json-lines`.

@@ -96,10 +96,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let has_ended = matches!(watched.end, End::Settled | End::TimedOut);
     let unfinished = watched.verdicts.first().filter(|verdict| verdict.phase != Phase::Complete);
-    let explained = unfinished.filter(|_| is_gate && has_ended && args.format != Format::JsonLines).and_then(|verdict| {
-        let explained = why::after_gate(options.context.as_deref(), &verdict.object, watched.state.as_deref());
-        explained.inspect_err(|error| output::note(&format!("cannot say more of the release: {error:#}"))).ok()
-    });
+    let explained =
+        unfinished.filter(|_| is_gate && has_ended && args.format != Format::JsonLines).and_then(|verdict| {
+            let explained =
+                why::after_gate(options.context.as_deref(), &verdict.object, watched.state.as_deref());
+            explained
+                .inspect_err(|error| output::note(&format!("cannot say more of the release: {error:#}")))
+                .ok()
+        });
     status.conclude(&watched.verdicts, explained.as_ref())?;
     match watched.end {
         End::Failed(error) => Err(error),

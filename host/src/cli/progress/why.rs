@@ -18,7 +18,8 @@ use super::report;
 use crate::cli::options::{LiveArgs, PolicyArgs};
 use crate::cli::{Outcome, output};
 
-const WORST_FIRST: [Phase; 5] = [Phase::Stalled, Phase::Aborted, Phase::Waiting, Phase::Progressing, Phase::Complete];
+const WORST_FIRST: [Phase; 5] =
+    [Phase::Stalled, Phase::Aborted, Phase::Waiting, Phase::Progressing, Phase::Complete];
 
 #[derive(clap::Args)]
 #[command(after_help = "It only reads. It exits 1 if a release is stalled or aborted.")]
@@ -63,7 +64,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     if releases.is_empty() {
         output::live_notes(Some(look.live));
-        let place = look.namespace.map(|namespace| format!(" in namespace `{namespace}`")).unwrap_or_default();
+        let place =
+            look.namespace.map(|namespace| format!(" in namespace `{namespace}`")).unwrap_or_default();
         let kind = named.and_then(|(kind, _)| kind).map_or("Rollout, Canary or Deployment", |(_, kind)| kind);
         if let Some((_, name)) = named {
             bail!("there is no {kind} `{name}`{place}");
@@ -75,7 +77,8 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     let checker = named.map(|_| Checker::new(&config)).transpose()?;
     let details = named.is_some() || matches!(args.format, Format::Json);
-    let (mut all, outcome) = output::answered(explain(&mut look, &releases, args.at, None, details, checker.as_ref())?);
+    let (mut all, outcome) =
+        output::answered(explain(&mut look, &releases, args.at, None, details, checker.as_ref())?);
     output::live_notes(Some(&live));
     all.sort_by_key(|it| WORST_FIRST.iter().position(|phase| *phase == it.account.verdict.phase));
     let verdicts = || all.iter().map(|it| &it.account.verdict);
@@ -122,9 +125,15 @@ fn explain(
     let explained = accounts.into_iter().zip(releases).map(|(account, release)| {
         let account = account?;
         // The account is worth having without them.
-        let findings = checker.map(|checker| why::findings(checker, look.live, release, &account)).transpose();
-        let findings = findings.inspect_err(|error| output::note(&format!("no rules were checked: {error:#}")));
-        Ok(Explained { account, findings: findings.ok().flatten().unwrap_or_default(), context: context.clone() })
+        let findings =
+            checker.map(|checker| why::findings(checker, look.live, release, &account)).transpose();
+        let findings =
+            findings.inspect_err(|error| output::note(&format!("no rules were checked: {error:#}")));
+        Ok(Explained {
+            account,
+            findings: findings.ok().flatten().unwrap_or_default(),
+            context: context.clone(),
+        })
     });
     Ok(explained.collect())
 }

@@ -61,7 +61,10 @@ impl Follower<'_> {
         let (key, is_workload) = (item.key.clone(), role == Role::Workloads);
         self.feeds[source].unconfirmed.remove(&key);
         self.feeds[source].keys.insert(key.clone());
-        if !is_fresh && self.board.is_outdated(&item) && (!is_workload || self.board.releases.contains_key(&key)) {
+        if !is_fresh
+            && self.board.is_outdated(&item)
+            && (!is_workload || self.board.releases.contains_key(&key))
+        {
             return Ok(());
         }
         self.board.put(item, is_workload.then_some(source));

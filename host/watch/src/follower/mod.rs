@@ -105,7 +105,9 @@ impl<'a> Follower<'a> {
     /// Whether the one release of a gate has passed, and its state.
     pub fn conclusion(&self) -> (bool, Option<String>) {
         let release = self.board.releases.values().next().filter(|_| self.options.name.is_some());
-        release.map_or((false, None), |release| (release.decision == Some(Decision::Pass), release.state.clone()))
+        release.map_or((false, None), |release| {
+            (release.decision == Some(Decision::Pass), release.state.clone())
+        })
     }
 
     /// The last verdict on each release that the caller was told of, or spared.

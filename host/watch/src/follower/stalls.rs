@@ -7,8 +7,8 @@ use kube::api::DynamicObject;
 use rollguard_runtime::progress::Verdict;
 
 use super::{Follower, REQUESTS_PER_TICK, RETRY_DELAY};
-use crate::actions::{self, Occasion};
 use crate::Kind;
+use crate::actions::{self, Occasion};
 use crate::item::Key;
 use crate::release::Release;
 use crate::sources::Role;
@@ -85,22 +85,27 @@ impl Follower<'_> {
         release.expects_gap = true;
         let index = release.source;
         let kind = self.sources[index].kind;
-        let lenders: Vec<_> = held.lenders.iter().map(|lender| (lender.key.clone(), lender.is_part)).collect();
+        let lenders: Vec<_> =
+            held.lenders.iter().map(|lender| (lender.key.clone(), lender.is_part)).collect();
         if kind != Kind::Canary {
             self.read_replica_sets(kind, key).await?;
         }
         for (lender, is_part) in lenders {
             // One that no watch has delivered may be one that cannot be read.
-            let Some(source) = self.feeds.iter().rposition(|feed| feed.keys.contains(&lender)) else { continue };
+            let Some(source) = self.feeds.iter().rposition(|feed| feed.keys.contains(&lender)) else {
+                continue;
+            };
             let resource = &self.sources[source].resource;
-            let filter = Filter { namespace: lender.namespace.clone(), name: Some(lender.name.clone()), labels: None };
+            let filter =
+                Filter { namespace: lender.namespace.clone(), name: Some(lender.name.clone()), labels: None };
             let objects = self.client.list(resource, &filter).await?;
             objects.iter().try_for_each(|object| self.take_object(source, object, true))?;
             if is_part {
                 self.read_replica_sets(Kind::Deployment, &lender).await?;
             }
         }
-        let workload = self.client.get(&self.sources[index].resource, key.namespace.as_deref(), &key.name).await?;
+        let workload =
+            self.client.get(&self.sources[index].resource, key.namespace.as_deref(), &key.name).await?;
         match &workload {
             Some(workload) => self.take_object(index, workload, true)?,
             None => self.board.remove(key)?,

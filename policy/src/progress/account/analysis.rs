@@ -24,7 +24,10 @@ impl<'a> Runs<'a> {
     pub fn of(Standing { release, .. }: &Standing<'a>, related: &[Object<'a>]) -> Self {
         let rollout = release.workload;
         let find = |kind, name: Node| {
-            related.iter().copied().find(|it| name.text().is_some_and(|name| it.is_named(kind, rollout.namespace(), name)))
+            related
+                .iter()
+                .copied()
+                .find(|it| name.text().is_some_and(|name| it.is_named(kind, rollout.namespace(), name)))
         };
         let mut runs = Self { objects: Vec::new(), missing: Vec::new() };
         for named in RUNS_IN_STATUS.into_iter().filter_map(|path| rollout.status().at(path).present()) {
@@ -57,7 +60,8 @@ impl<'a> Runs<'a> {
 
     /// The kind and the name of each that has failed, or could not decide.
     pub fn failed(&self) -> impl Iterator<Item = (Kind<'a>, &'a str)> {
-        let given = self.objects.iter().filter(|it| is_bad(it.at("status.phase"))).map(|it| (it.kind(), it.name()));
+        let given =
+            self.objects.iter().filter(|it| is_bad(it.at("status.phase"))).map(|it| (it.kind(), it.name()));
         let missing = self.missing.iter().filter(|it| is_bad(it.get("status")));
         given.chain(missing.filter_map(|it| Some((Kind::ANALYSIS_RUN, it.get("name").text()?))))
     }
@@ -68,7 +72,12 @@ impl<'a> Runs<'a> {
         };
         let mut lines = Vec::new();
         for run in &self.objects {
-            lines.push(heading(run.kind().name, run.name(), run.at("status.phase"), run.at("status.message")));
+            lines.push(heading(
+                run.kind().name,
+                run.name(),
+                run.at("status.phase"),
+                run.at("status.message"),
+            ));
             let results = run.at("status.metricResults").items();
             let open = results.filter(|result| result.get("phase").str() != Some("Successful"));
             lines.extend(open.filter_map(|result| metric(*run, result)));
@@ -89,13 +98,16 @@ fn is_bad(phase: Node) -> bool {
 fn metric(run: Object, result: Node) -> Option<String> {
     let name = result.get("name").text()?;
     let measurements = result.get("measurements").items();
-    let measurement = measurements.clone().filter(|it| is_bad(it.get("phase"))).last().or(measurements.last());
+    let measurement =
+        measurements.clone().filter(|it| is_bad(it.get("phase"))).last().or(measurements.last());
     let said = |key| measurement.and_then(|measurement| measurement.get(key).present());
     let mut parts = Vec::from_iter(said("value").map(|value| format!("measured {value}")));
     parts.extend(said("message").or(result.get("message").present()).map(|message| message.to_string()));
     let metric = run.at("spec.metrics").items().find(|metric| metric.get("name").str() == Some(name));
     for key in ["successCondition", "failureCondition"] {
-        parts.extend(metric.and_then(|metric| metric.get(key).text()).map(|text| format!("{key} `{}`", text.trim())));
+        parts.extend(
+            metric.and_then(|metric| metric.get(key).text()).map(|text| format!("{key} `{}`", text.trim())),
+        );
     }
     for (key, what) in [("failed", "failed"), ("inconclusive", "inconclusive"), ("error", "with errors")] {
         let times = Some(count(result.get(key))).filter(|times| *times > 0);

@@ -50,7 +50,8 @@ impl List<'_> {
     fn add(&mut self, purpose: &str, program: &str, arguments: &[&str]) {
         let namespace = self.namespace.into_iter().flat_map(|namespace| ["-n", namespace]);
         let words = program.split(' ').chain(arguments.iter().copied()).chain(namespace);
-        self.commands.push(Command { purpose: purpose.to_owned(), words: words.map(str::to_owned).collect() });
+        self.commands
+            .push(Command { purpose: purpose.to_owned(), words: words.map(str::to_owned).collect() });
     }
 
     /// One pod with the side's commonest trouble.
@@ -58,7 +59,8 @@ impl List<'_> {
         let commonest = troubles(&pods.seen).next().map(|(trouble, pods)| (pods[0], trouble.container));
         let unready = || Some((*pods.seen.iter().find(|pod| !pod.is_ready())?, None));
         let Some((pod, container)) = commonest.or_else(unready) else { return };
-        let has_run = pod.restarts() > 0 || pod.0.at("status.phase").str() == Some("Running") && container.is_none();
+        let has_run =
+            pod.restarts() > 0 || pod.0.at("status.phase").str() == Some("Running") && container.is_none();
         let has_exited = container.is_some_and(|container| container.at("state.terminated").exists());
         let has_crashed = container.is_some_and(|container| container.at("lastState.terminated").exists());
         if has_run || has_exited || has_crashed {
@@ -90,7 +92,10 @@ impl List<'_> {
             self.add("send all traffic back to the stable version", "kubectl argo rollouts abort", &[name]);
         }
         let is_bad = phase == Phase::Aborted || phase == Phase::Stalled && sick == Sick::New;
-        if is_bad && state.is_observed(release) && (!release.is_promoted || release.revision_number() > Some(1)) {
+        if is_bad
+            && state.is_observed(release)
+            && (!release.is_promoted || release.revision_number() > Some(1))
+        {
             let revision = release.stable.as_ref().and_then(|stable| revision_number(stable.replica_set?));
             let flag = revision.map(|revision| format!("--to-revision={revision}"));
             let arguments: Vec<_> = [name].into_iter().chain(flag.as_deref()).collect();
@@ -110,14 +115,20 @@ impl List<'_> {
     fn act_on_canary(&mut self, Standing { release, phase, sick, .. }: &Standing) {
         let canary = release.workload;
         if matches!(release.wait, Some(Wait::Suspended)) {
-            self.add("go on", "kubectl patch", &[&resource(canary), "--type=merge", "-p", r#"{"spec":{"suspend":false}}"#]);
+            self.add(
+                "go on",
+                "kubectl patch",
+                &[&resource(canary), "--type=merge", "-p", r#"{"spec":{"suspend":false}}"#],
+            );
         }
         let Some((kind, [name, _])) = flagger::parts(canary) else { return };
         let target = format!("{}/{name}", kind.name.to_lowercase());
         if *phase == Phase::Aborted {
             self.add("try the same version again", "kubectl rollout restart", &[&target]);
         }
-        if *phase == Phase::Aborted || *phase == Phase::Stalled && *sick == Sick::New && release.stable.is_some() {
+        if *phase == Phase::Aborted
+            || *phase == Phase::Stalled && *sick == Sick::New && release.stable.is_some()
+        {
             self.add("put the last pod template back in the spec", "kubectl rollout undo", &[&target]);
         }
     }

@@ -77,7 +77,8 @@ fn step(standing: &Standing) -> Option<String> {
         None => what,
     };
     if workload.is(Kind::FLAGGER_CANARY) {
-        let since = if release.is_aborted { flagger::phase_began(workload) } else { flagger::moved_at(workload) };
+        let since =
+            if release.is_aborted { flagger::phase_began(workload) } else { flagger::moved_at(workload) };
         return Some(with(flagger_place(workload), "since", since));
     }
     let place = place(release);
@@ -94,11 +95,17 @@ fn step(standing: &Standing) -> Option<String> {
         (Phase::Complete, _) => None,
         _ if !state.is_observed(release) => None,
         // The controller has gone back to the first step, and keeps no record of the one that failed.
-        (Phase::Aborted, _) => Some(format!("aborted at {}", with_age(time(workload.at("status.abortedAt"))?, now))),
+        (Phase::Aborted, _) => {
+            Some(format!("aborted at {}", with_age(time(workload.at("status.abortedAt"))?, now)))
+        }
         (_, Some(wait)) => {
-            let began = wait.began().or(state.waiting_since.map(|since| since.0)).filter(|began| *began < now);
+            let began =
+                wait.began().or(state.waiting_since.map(|since| since.0)).filter(|began| *began < now);
             let end = pause_end(wait, state).filter(|end| *end > now);
-            Some(with(name, "since", began) + &end.map(|end| format!(", until {}", to_the_second(end))).unwrap_or_default())
+            Some(
+                with(name, "since", began)
+                    + &end.map(|end| format!(", until {}", to_the_second(end))).unwrap_or_default(),
+            )
         }
         (_, None) => Some(with(name, "last progress at", Some(state.progress_at.0).filter(|at| *at < now))),
     }
@@ -150,18 +157,21 @@ fn warnings(Standing { release, .. }: &Standing, related: &[Object], now: Timest
         let (about, uid) = (event.at("involvedObject"), workload.at("metadata.uid").text());
         event.is_named(EVENT, workload.namespace(), event.name())
             && event.at("type").str() == Some("Warning")
-            && (about.get("kind").str(), about.get("name").str()) == (Some(workload.kind().name), Some(workload.name()))
+            && (about.get("kind").str(), about.get("name").str())
+                == (Some(workload.kind().name), Some(workload.name()))
             && about.get("uid").text().zip(uid).is_none_or(|(about, uid)| about == uid)
     };
     let dated = related.iter().filter(is_about_it).enumerate().filter_map(|(number, event)| {
-        let at = ["lastTimestamp", "eventTime", "metadata.creationTimestamp"].map(|path| time(event.at(path)));
+        let at =
+            ["lastTimestamp", "eventTime", "metadata.creationTimestamp"].map(|path| time(event.at(path)));
         let at = at.into_iter().flatten().next();
         let is_earlier = at.zip(release.created_at()).is_some_and(|(at, began)| at < began);
         (!is_earlier).then_some(((at, number), *event))
     });
     let dated = dated.into_map();
     let described = dated.iter().skip(dated.len().saturating_sub(MOST_EVENTS)).map(|((at, _), event)| {
-        let times = Some(count(event.at("count"))).filter(|times| *times > 1).map(|times| format!("{times} times"));
+        let times =
+            Some(count(event.at("count"))).filter(|times| *times > 1).map(|times| format!("{times} times"));
         let notes: Vec<_> = times.into_iter().chain(at.map(|at| age(at, now))).collect();
         let message = event.at("message").str().unwrap_or_default();
         format!("{message}{}", in_brackets(Some(&notes.join(", last "))))

@@ -23,11 +23,13 @@ pub(super) fn describe_stable(pods: &Pods) -> Vec<String> {
 
 fn lines(pods: &Pods, holder: Option<Object>) -> Vec<String> {
     let revision = holder.and_then(revision_number).map(|number| format!("revision {number}"));
-    let version: Vec<_> = revision.into_iter().chain(holder.into_iter().flat_map(images).map(str::to_owned)).collect();
+    let version: Vec<_> =
+        revision.into_iter().chain(holder.into_iter().flat_map(images).map(str::to_owned)).collect();
     let tally = format!("{} of {} available", pods.available, counted(pods.wanted, "pod"));
     let mut lines = vec![tally + &in_brackets(Some(&version.join(", ")))];
     lines.extend(troubles(&pods.seen).take(MOST_TROUBLES).map(|(trouble, pods)| {
-        let details: Vec<_> = trouble.detail.as_deref().into_iter().chain(trouble.container.and_then(complaint)).collect();
+        let details: Vec<_> =
+            trouble.detail.as_deref().into_iter().chain(trouble.container.and_then(complaint)).collect();
         format!("{}{}: {}", trouble.kind, in_brackets(Some(&details.join(": "))), names(&pods))
     }));
     let with = |is_so: fn(&Pod) -> bool| pods.seen.iter().copied().filter(is_so).collect::<Vec<_>>();
@@ -52,6 +54,7 @@ fn names(pods: &[Pod]) -> String {
         0 => pod.0.name().to_owned(),
         restarts => format!("{} ({})", pod.0.name(), counted(restarts, "restart")),
     });
-    let rest = pods.len().checked_sub(MOST_NAMES).filter(|rest| *rest > 0).map(|rest| format!("and {rest} more"));
+    let rest =
+        pods.len().checked_sub(MOST_NAMES).filter(|rest| *rest > 0).map(|rest| format!("and {rest} more"));
     named.chain(rest).collect::<Vec<_>>().join(", ")
 }

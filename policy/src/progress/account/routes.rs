@@ -24,7 +24,8 @@ pub(super) struct Traffic {
 /// The objects that hold a workload's weights.
 pub fn targets(workload: Object) -> Vec<Target> {
     let routers = Canary::of(workload).map(routers::used_by).unwrap_or_default();
-    let named = routers.iter().flat_map(holders).chain(FlaggerCanary::of(workload).into_iter().flat_map(made_by));
+    let named =
+        routers.iter().flat_map(holders).chain(FlaggerCanary::of(workload).into_iter().flat_map(made_by));
     let selected = routers.iter().flat_map(|router| router.selected_kinds());
     let named = named.map(|it| target(it.kind, it.namespace, Some(&it.name)));
     named.chain(selected.map(|(kind, namespace)| target(kind, namespace, None))).collect()
@@ -34,7 +35,9 @@ impl Traffic {
     pub fn of<'a>(standing: &Standing<'a>, related: &[Object<'a>]) -> Self {
         let workload = standing.release.workload;
         match (Canary::of(workload), FlaggerCanary::of(workload)) {
-            (Some(canary), _) if canary.traffic_routing().is_some() => Self::of_rollout(standing, canary, related),
+            (Some(canary), _) if canary.traffic_routing().is_some() => {
+                Self::of_rollout(standing, canary, related)
+            }
             (_, Some(canary)) => Self::of_flagger(standing, canary, related),
             _ => Self::default(),
         }
@@ -58,7 +61,8 @@ impl Traffic {
         let mut shares = Vec::new();
         for router in routers::used_by(canary) {
             let holders = holders(&router);
-            let is_its = |it: &&Object<'a>| holders.iter().any(|holder| holder.is(**it)) || router.selects(**it);
+            let is_its =
+                |it: &&Object<'a>| holders.iter().any(|holder| holder.is(**it)) || router.selects(**it);
             shares.extend(related.iter().filter(is_its).flat_map(|object| router.canary_shares(*object)));
         }
         let traffic = Self::compare(standing, heading, &shares, given.map(|given| (given, total)));
@@ -77,10 +81,17 @@ impl Traffic {
         Self::compare(standing, format!("Flagger last set {weight}% on the canary"), &shares, recorded)
     }
 
-    fn compare(standing: &Standing, heading: String, shares: &[CanaryShare], set: Option<(i64, i64)>) -> Self {
+    fn compare(
+        standing: &Standing,
+        heading: String,
+        shares: &[CanaryShare],
+        set: Option<(i64, i64)>,
+    ) -> Self {
         // A router with a smaller range than the Rollout's rounds.
         let differs = |share: &&CanaryShare| {
-            set.is_some_and(|(weight, total)| (fraction(share.weight, share.total) - fraction(weight, total)).abs() > 0.002)
+            set.is_some_and(|(weight, total)| {
+                (fraction(share.weight, share.total) - fraction(weight, total)).abs() > 0.002
+            })
         };
         let is_wrong = shares.iter().any(|share| differs(&share));
         if standing.phase == Phase::Complete && !is_wrong {
@@ -106,7 +117,8 @@ fn made_by(canary: FlaggerCanary<'_>) -> Vec<PatchTarget<'_>> {
     let named = |kind, name| PatchTarget { kind, namespace: canary.0.namespace(), name };
     let apex = canary.apex_name().text().into_iter();
     let routes = apex.flat_map(|name| {
-        [Kind::VIRTUAL_SERVICE, Kind::HTTP_ROUTE, Kind::TRAFFIC_SPLIT].map(|kind| named(kind, name.to_owned()))
+        [Kind::VIRTUAL_SERVICE, Kind::HTTP_ROUTE, Kind::TRAFFIC_SPLIT]
+            .map(|kind| named(kind, name.to_owned()))
     });
     let ingress = canary.0.at("spec.ingressRef.name").text();
     routes.chain(ingress.map(|name| named(Kind::INGRESS, format!("{name}-canary")))).collect()
@@ -117,9 +129,14 @@ fn flagger_shares(object: Object) -> Vec<CanaryShare> {
         let share = |route: Node| {
             let backends = route.get(list).items();
             let weight = |backend: Node| i64::from(count(backend.get("weight")));
-            let is_canary = |backend: &Node| backend.at(name).str().is_some_and(|name| name.ends_with("-canary"));
+            let is_canary =
+                |backend: &Node| backend.at(name).str().is_some_and(|name| name.ends_with("-canary"));
             let canary = backends.clone().find(is_canary)?;
-            Some(CanaryShare { place: object.to_string(), weight: weight(canary), total: backends.map(weight).sum() })
+            Some(CanaryShare {
+                place: object.to_string(),
+                weight: weight(canary),
+                total: backends.map(weight).sum(),
+            })
         };
         routes.items().chain([routes]).filter_map(share).take(1).collect()
     };

@@ -8,7 +8,8 @@ use crate::model::{Kind, Object, duration};
 use crate::progress::digest::digest;
 use crate::progress::family::uid;
 use crate::progress::fields::{
-    changed_at, condition, count, created_at, is_current, later, progress_deadline, revision_number, time, updated_at,
+    changed_at, condition, count, created_at, is_current, later, progress_deadline, revision_number, time,
+    updated_at,
 };
 use crate::progress::pods::{Family, Pods};
 use crate::progress::template::{images, promoted_digest};
@@ -64,7 +65,10 @@ pub(super) fn read<'a>(canary: Object<'a>, related: &[Object<'a>], now: Timestam
         is_promoted: is_done && !is_behind,
         // With `skipAnalysis`, Flagger says `Succeeded` before the primary has its new pods.
         is_finished: is_done && is_up,
-        finished_before: is_done && !FlaggerCanary(canary).skips_analysis() && pods.old == 0 && pods.available > 0,
+        finished_before: is_done
+            && !FlaggerCanary(canary).skips_analysis()
+            && pods.old == 0
+            && pods.available > 0,
         missed_weight: None,
         pods,
     }
@@ -111,7 +115,8 @@ fn is_newer(target: &Part, canary: Object) -> bool {
         return false;
     };
     let created = target.pods.replica_set.and_then(created_at);
-    let updated = condition(target.object, "Progressing").and_then(updated_at).filter(|_| target.pods.wanted == 0);
+    let updated =
+        condition(target.object, "Progressing").and_then(updated_at).filter(|_| target.pods.wanted == 0);
     created > Some(began) || updated > Some(later(began, SETTLING))
 }
 

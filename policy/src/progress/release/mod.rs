@@ -6,7 +6,10 @@ pub(super) mod rollout;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::fields::{changed_at, check_counts, condition, count, created_at, holds, is_current, progressing_for, revision_number, updated_at};
+use super::fields::{
+    changed_at, check_counts, condition, count, created_at, holds, is_current, progressing_for,
+    revision_number, updated_at,
+};
 use super::pods::Pods;
 use super::template::template_digest;
 use super::wait::Wait;
@@ -132,7 +135,8 @@ impl<'a> Release<'a> {
             Some(found) => Halt { at: updated_at(found), message: found.get("message").text() },
             None => degraded_for(self.workload, REASON)?,
         };
-        let named = timeout.message.and_then(|message| message.strip_prefix("ReplicaSet \"")?.split('"').next());
+        let named =
+            timeout.message.and_then(|message| message.strip_prefix("ReplicaSet \"")?.split('"').next());
         let is_of_another = named.zip(self.pods.replica_set).is_some_and(|(named, set)| named != set.name());
         (self.is_observed && !is_of_another).then_some(timeout)
     }

@@ -105,7 +105,9 @@ fn has_seen_lender(rollout: Object, lender: Option<Object>) -> bool {
 /// has put the new ReplicaSet in the status.
 fn names_last_revision(rollout: Object, family: &Family, pods: &Pods) -> bool {
     let (current, named) = (revision_number(rollout), pods.replica_set.and_then(revision_number));
-    named.is_some() && named < current && family.replica_sets.iter().any(|set| revision_number(*set) == current)
+    named.is_some()
+        && named < current
+        && family.replica_sets.iter().any(|set| revision_number(*set) == current)
 }
 
 /// While stable lacks pods the controller leaves the router alone, and still counts the step as done.

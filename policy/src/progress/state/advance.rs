@@ -16,9 +16,13 @@ impl State {
         let fresh = |retries, joined| Self { joined, ..Self::fresh(release, retries, now) };
         let mut state = match saved {
             None => fresh(0, true),
-            Some(saved) if saved.was_retried(release, resumed) => fresh(saved.retries.wrapping_add(1), resumed),
+            Some(saved) if saved.was_retried(release, resumed) => {
+                fresh(saved.retries.wrapping_add(1), resumed)
+            }
             Some(saved) if saved.stage != release.stage => fresh(saved.retries, resumed),
-            Some(saved) if saved.lent_template.as_ref().zip(lent_template.as_ref()).is_some_and(|(a, b)| a != b) => {
+            Some(saved)
+                if saved.lent_template.as_ref().zip(lent_template.as_ref()).is_some_and(|(a, b)| a != b) =>
+            {
                 Self { lagging: true, ..fresh(saved.retries, false) }
             }
             Some(saved) if saved.was_reopened(release, resumed) => fresh(saved.retries, resumed),
@@ -26,8 +30,9 @@ impl State {
         };
         state.lent_template = lent_template.or(state.lent_template);
         (state.aborted, state.saw_wanted) = (release.is_aborted, saw_wanted);
-        state.rejected_at =
-            release.rejection().map(|rejection| rejection.at.map(Time).or(state.rejected_at).unwrap_or(Time(now)));
+        state.rejected_at = release
+            .rejection()
+            .map(|rejection| rejection.at.map(Time).or(state.rejected_at).unwrap_or(Time(now)));
         if !state.ended {
             if let Some(created) = release.created_at().filter(|_| resumed) {
                 state.begin_no_sooner(created.min(now));
@@ -43,7 +48,15 @@ impl State {
 
     fn fresh(release: &Release, retries: u32, now: Timestamp) -> Self {
         let (stage, now) = (release.stage.clone(), Time(now));
-        Self { version: VERSION, stage, retries, progress_at: now, clock_start: now, unseen: true, ..Self::default() }
+        Self {
+            version: VERSION,
+            stage,
+            retries,
+            progress_at: now,
+            clock_start: now,
+            unseen: true,
+            ..Self::default()
+        }
     }
 
     /// Nothing tells an unseen retry from an unseen pause, so both get the benefit of the doubt.
@@ -81,7 +94,8 @@ impl State {
         let has_risen = self.count_pods(release, now);
         let may_have_finished = self.joined && is_first_count || self.rolled;
         self.joined &= (is_first_count || !has_risen) && self.waiting_since.is_none();
-        self.shortfall = Some(Shortfall::after(self.shortfall.take(), release, self.clock_start.0, has_risen, now));
+        self.shortfall =
+            Some(Shortfall::after(self.shortfall.take(), release, self.clock_start.0, has_risen, now));
         self.weight_missed_at = release.missed_weight.map(|_| self.weight_missed_at.unwrap_or(Time(now)));
         if let Some(timeout) = release.timeout().filter(|_| self.joined) {
             self.begin_no_later(later(timeout.at.unwrap_or(now).min(now), -release.deadline));
@@ -90,7 +104,8 @@ impl State {
             && release.workload.is(Kind::DEPLOYMENT)
             && condition(release.workload, "Progressing").is_some()
             && progressing_for(release.workload, "NewReplicaSetAvailable").is_none();
-        self.ended = release.is_aborted || release.is_finished || may_have_finished && release.finished_before;
+        self.ended =
+            release.is_aborted || release.is_finished || may_have_finished && release.finished_before;
     }
 
     /// For a stage that is known to have begun before it was first seen.

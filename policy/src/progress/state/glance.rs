@@ -34,15 +34,22 @@ fn wait_began(release: &Release, wait: Wait) -> Option<Timestamp> {
 /// The latest write to anything but a status.
 fn spec_changed_at(release: &Release) -> Option<Timestamp> {
     let written_at = |object: Object| {
-        let is_of_spec = |entry: &Node| entry.at("fieldsV1.f:spec").exists() || entry.at("fieldsV1.f:template").exists();
-        object.at("metadata.managedFields").items().filter(is_of_spec).filter_map(|entry| time(entry.get("time"))).max()
+        let is_of_spec =
+            |entry: &Node| entry.at("fieldsV1.f:spec").exists() || entry.at("fieldsV1.f:template").exists();
+        object
+            .at("metadata.managedFields")
+            .items()
+            .filter(is_of_spec)
+            .filter_map(|entry| time(entry.get("time")))
+            .max()
     };
     written_at(release.workload).max(release.lender.and_then(written_at))
 }
 
 /// Since when a pod has been down. One in a crash loop is ready now and then, which does not count.
 fn pods_failed_at(release: &Release) -> Option<Timestamp> {
-    let failed_at = |pod: &Pod| pod.readiness_changed_at().filter(|_| !pod.is_looping()).or(created_at(pod.0));
+    let failed_at =
+        |pod: &Pod| pod.readiness_changed_at().filter(|_| !pod.is_looping()).or(created_at(pod.0));
     release.pods.seen.iter().filter(|pod| !pod.is_ready()).filter_map(failed_at).min()
 }
 
@@ -56,9 +63,10 @@ fn last_progress(release: &Release) -> Option<Timestamp> {
         () if workload.is(Kind::FLAGGER_CANARY) && release.is_promoted => pods_failed_at(release),
         () if workload.is(Kind::FLAGGER_CANARY) => flagger::moved_at(workload).or(created_at(workload)),
         // The controller takes each return of a pod in a crash loop for progress.
-        () if seen.iter().any(|pod| pod.is_looping()) => {
-            asked_for.or(release.created_at()).map(|at| release.taken_up_at().unwrap_or(at).max(at)).or(by_controller)
-        }
+        () if seen.iter().any(|pod| pod.is_looping()) => asked_for
+            .or(release.created_at())
+            .map(|at| release.taken_up_at().unwrap_or(at).max(at))
+            .or(by_controller),
         // This condition is not written again when pods are lost, or when there are more.
         () if progressing_for(workload, "NewReplicaSetAvailable").is_some() => {
             let lost_at = condition(workload, "Available").and_then(changed_at);

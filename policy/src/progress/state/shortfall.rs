@@ -44,7 +44,8 @@ impl Shortfall {
             // Pods that have only just been asked for were not lost.
             let was_lost = Some(pods.ready) < spell.level;
             let is_relapse = was_lost && spell.began.0 < mended_at && now < later(mended_at, calm(release));
-            spell = Self { began: if is_relapse { spell.began } else { Time(now) }, ..from(now, spell.level) };
+            spell =
+                Self { began: if is_relapse { spell.began } else { Time(now) }, ..from(now, spell.level) };
         }
         spell
     }
@@ -87,7 +88,8 @@ impl Shortfall {
     fn is_flapping(&self, release: &Release) -> bool {
         let has_relapsed = |pod: &Pod| {
             let times = created_at(pod.0).zip(pod.readiness_changed_at());
-            pod.restarts() > 0 || times.is_none_or(|(created, changed)| changed >= later(created, calm(release)))
+            pod.restarts() > 0
+                || times.is_none_or(|(created, changed)| changed >= later(created, calm(release)))
         };
         let seen = &release.pods.seen;
         self.fell_at > self.began && (seen.is_empty() || seen.iter().any(has_relapsed))

@@ -28,7 +28,13 @@ fn one_look_goes_by_the_controllers_last_progress() {
 #[test]
 fn a_crash_loop_does_not_hide_behind_the_controllers_progress() {
     let mut story = Story::canary(true);
-    story.status(progressed_at(44)).status(json!({"stableRS": "older"})).related.push(pod("web-a", "new", (1, 44), false, 9));
+    story.status(progressed_at(44)).status(json!({"stableRS": "older"})).related.push(pod(
+        "web-a",
+        "new",
+        (1, 44),
+        false,
+        9,
+    ));
     let account = story.account(45);
     assert_eq!(account.verdict.since, Some(minute(11)));
     assert_eq!(facts(&account, "sick"), "the new version");
@@ -73,14 +79,21 @@ fn with_a_sick_stable_side_nothing_offers_to_go_back_or_on() {
     let mut story = paused(json!({}));
     routed(&mut story, 0).pods((10, 10), (40, 90)).related.push(pod("web-old", "older", (0, 0), false, 4));
     let account = story.account(20);
-    assert_eq!((account.verdict.phase, facts(&account, "sick").starts_with("the stable version")), (Stalled, true));
-    assert_eq!(next(&account), ["kubectl logs web-old -c app --previous -n shop", "rollguard check --cluster -n shop"]);
+    assert_eq!(
+        (account.verdict.phase, facts(&account, "sick").starts_with("the stable version")),
+        (Stalled, true)
+    );
+    assert_eq!(
+        next(&account),
+        ["kubectl logs web-old -c app --previous -n shop", "rollguard check --cluster -n shop"]
+    );
 }
 
 #[test]
 fn a_failed_analysis_shows_its_value_and_its_condition() {
     let run = |name: &str, value: &str, created| {
-        let measurements = json!([{"phase": "Failed", "value": value}, {"phase": "Successful", "value": "[1]"}]);
+        let measurements =
+            json!([{"phase": "Failed", "value": value}, {"phase": "Successful", "value": "[1]"}]);
         json!({
             "apiVersion": "argoproj.io/v1alpha1", "kind": "AnalysisRun",
             "metadata": {"name": name, "namespace": "shop", "creationTimestamp": minute(created), "ownerReferences": [{"name": "web"}]},
@@ -103,32 +116,69 @@ fn a_failed_analysis_shows_its_value_and_its_condition() {
 #[test]
 fn each_routers_weights_are_held_against_the_controllers() {
     let object = |version: &str, kind: &str, name: &str, rest: Value| {
-        let mut object = json!({"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": "shop"}});
+        let mut object =
+            json!({"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": "shop"}});
         merge(&mut object, rest);
         object
     };
-    let annotated = |name, key: &str, value: String| object("networking.k8s.io/v1", "Ingress", name, json!({"metadata": {"annotations": {key: value}}}));
+    let annotated = |name, key: &str, value: String| {
+        object("networking.k8s.io/v1", "Ingress", name, json!({"metadata": {"annotations": {key: value}}}))
+    };
     let both = |side: &dyn Fn(&str, u32) -> Value| json!([side("stable", 97), side("canary", 3)]);
     let hosts = both(&|host, weight| json!({"destination": {"host": host}, "weight": weight}));
-    let backends = both(&|name, weight| json!({"name": name, "service": name, "ServiceName": name, "weight": weight}));
+    let backends =
+        both(&|name, weight| json!({"name": name, "service": name, "ServiceName": name, "weight": weight}));
     let action = json!({"ForwardConfig": {"TargetGroups": backends}}).to_string();
     for (router, route) in [
-        (json!({"istio": {"virtualService": {"name": "web"}}}), object("networking.istio.io/v1", "VirtualService", "web", json!({"spec": {"http": [{"route": hosts}]}}))),
-        (json!({"smi": {}}), object("split.smi-spec.io/v1alpha3", "TrafficSplit", "web", json!({"spec": {"backends": backends}}))),
+        (
+            json!({"istio": {"virtualService": {"name": "web"}}}),
+            object(
+                "networking.istio.io/v1",
+                "VirtualService",
+                "web",
+                json!({"spec": {"http": [{"route": hosts}]}}),
+            ),
+        ),
+        (
+            json!({"smi": {}}),
+            object(
+                "split.smi-spec.io/v1alpha3",
+                "TrafficSplit",
+                "web",
+                json!({"spec": {"backends": backends}}),
+            ),
+        ),
         (
             json!({"plugins": {"argoproj-labs/gatewayAPI": {"httpRoute": "web"}}}),
-            object("gateway.networking.k8s.io/v1", "HTTPRoute", "web", json!({"spec": {"rules": [{"backendRefs": backends}]}})),
+            object(
+                "gateway.networking.k8s.io/v1",
+                "HTTPRoute",
+                "web",
+                json!({"spec": {"rules": [{"backendRefs": backends}]}}),
+            ),
         ),
-        (json!({"nginx": {"stableIngress": "in"}}), annotated("web-in-canary", "nginx.ingress.kubernetes.io/canary-weight", "3".into())),
-        (json!({"alb": {"ingress": "in", "servicePort": 80}}), annotated("in", "alb.ingress.kubernetes.io/actions.stable", action)),
+        (
+            json!({"nginx": {"stableIngress": "in"}}),
+            annotated("web-in-canary", "nginx.ingress.kubernetes.io/canary-weight", "3".into()),
+        ),
+        (
+            json!({"alb": {"ingress": "in", "servicePort": 80}}),
+            annotated("in", "alb.ingress.kubernetes.io/actions.stable", action),
+        ),
     ] {
         let mut story = paused(json!({}));
         routed(&mut story, 10).workload["spec"]["strategy"]["canary"]["trafficRouting"] = router;
         let wanted = crate::progress::explain_references(&story.workload.to_string(), &[]).unwrap();
-        assert!(wanted.iter().any(|it| it.target.name.as_deref() == route["metadata"]["name"].as_str()), "{route}");
+        assert!(
+            wanted.iter().any(|it| it.target.name.as_deref() == route["metadata"]["name"].as_str()),
+            "{route}"
+        );
         story.related.push(route);
         let traffic = facts(&story.account(5), "traffic");
-        assert!(traffic.starts_with("asked for 10% on the canary, and the controller last set 10%\n"), "{traffic}");
+        assert!(
+            traffic.starts_with("asked for 10% on the canary, and the controller last set 10%\n"),
+            "{traffic}"
+        );
         assert!(traffic.ends_with("gives the canary 3%, which is not what the controller set"), "{traffic}");
     }
 }
@@ -142,7 +192,11 @@ fn a_canary_that_failed_shows_its_own_warnings() {
         })
     };
     let mut story = flagger::canary("Failed");
-    story.related.extend([event("Canary", "Warning", "success rate 62% < 99%"), event("Canary", "Normal", "a"), event("Service", "Warning", "b")]);
+    story.related.extend([
+        event("Canary", "Warning", "success rate 62% < 99%"),
+        event("Canary", "Normal", "a"),
+        event("Service", "Warning", "b"),
+    ]);
     let account = story.account(3);
     assert_eq!(facts(&account, "event"), "success rate 62% < 99% (5 times, last 3m ago)");
     assert!(next(&account).contains(&"kubectl rollout restart deployment/web -n shop".to_owned()));
@@ -150,10 +204,13 @@ fn a_canary_that_failed_shows_its_own_warnings() {
 
 #[test]
 fn only_the_kubelets_harmless_messages_are_shown() {
-    for (reason, is_shown) in [("CreateContainerConfigError", true), ("ErrImagePull", true), ("RunContainerError", false)] {
+    for (reason, is_shown) in
+        [("CreateContainerConfigError", true), ("ErrImagePull", true), ("RunContainerError", false)]
+    {
         let mut story = Story::canary(true);
         let mut pod = pod("web-a", "new", (0, 0), false, 0);
-        pod["status"]["containerStatuses"][0]["state"] = json!({"waiting": {"reason": reason, "message": "the words"}});
+        pod["status"]["containerStatuses"][0]["state"] =
+            json!({"waiting": {"reason": reason, "message": "the words"}});
         story.related.push(pod);
         assert_eq!(facts(&story.account(1), "new").contains("the words"), is_shown);
     }

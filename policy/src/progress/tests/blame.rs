@@ -28,7 +28,10 @@ fn pods_that_never_last_for_min_ready_seconds_are_aborted() {
 #[test]
 fn a_min_ready_seconds_as_long_as_the_deadline_can_be_waited_out() {
     let mut story = Story::canary(true);
-    with_ready(&mut story, 10).patch(json!({"spec": {"minReadySeconds": 600}})).is(0, Progressing).is(10, Progressing);
+    with_ready(&mut story, 10)
+        .patch(json!({"spec": {"minReadySeconds": 600}}))
+        .is(0, Progressing)
+        .is(10, Progressing);
 }
 
 #[test]
@@ -68,7 +71,9 @@ fn ready_pods_are_spared_while_their_replica_set_lags() {
 #[test]
 fn a_sick_stable_side_is_named_and_nothing_is_aborted() {
     for stable in ["older", "not-given"] {
-        for (new, old, words) in [(10, 40, "is the sick one: 40 of 90 pods ready"), (0, 40, "is sick too"), (9, 70, "is sick too")] {
+        for (new, old, words) in
+            [(10, 40, "is the sick one: 40 of 90 pods ready"), (0, 40, "is sick too"), (9, 70, "is sick too")]
+        {
             let mut story = Story::canary(true);
             story.status(json!({"stableRS": stable})).pods((new, 10), (old, 90)).is(0, Progressing);
             assert!(!story.is_stalled(20, 10).says(20, words).at(20).abortable);
@@ -88,7 +93,9 @@ fn the_same_trouble_on_both_sides_is_not_the_new_versions() {
     let mut story = Story::canary(true);
     story.status(json!({"stableRS": "older"})).pods((0, 1), (3, 4));
     story.related.extend([pod("a", "new", (0, 0), false, 5), pod("b", "older", (0, 0), false, 5)]);
-    assert!(!story.is(0, Progressing).says(10, "sick too: 3 of 4 pods ready, CrashLoopBackOff").at(10).abortable);
+    assert!(
+        !story.is(0, Progressing).says(10, "sick too: 3 of 4 pods ready, CrashLoopBackOff").at(10).abortable
+    );
 }
 
 #[test]
@@ -116,7 +123,11 @@ fn timed_out(replica_set: &str) -> Value {
 #[test]
 fn a_release_that_timed_out_before_the_first_look_is_stalled_until_a_new_best() {
     for mut story in [Story::canary(true), deployments::deployment(true)] {
-        story.pods((1, 2), (3, 3)).status(timed_out("web-new")).is_stalled(30, 5).says(30, "has timed out progressing");
+        story
+            .pods((1, 2), (3, 3))
+            .status(timed_out("web-new"))
+            .is_stalled(30, 5)
+            .says(30, "has timed out progressing");
         story.pods((2, 3), (3, 3)).is(31, Progressing);
     }
     Story::canary(true).status(timed_out("web-before")).is(30, Progressing);
@@ -134,7 +145,9 @@ fn a_rejected_spec_is_stalled_at_once_unless_a_reference_may_be_on_its_way() {
     let mut story = Story::canary(true);
     story.status(json!({"stableRS": "new", "currentStepIndex": 5})).pods((100, 100), (0, 0)).is(0, Complete);
     assert!(!story.status(rejected("the weight is out of range")).is_stalled(5, 5).at(5).abortable);
-    story.patch(json!({"metadata": {"generation": 3}, "status": {"observedGeneration": "2"}})).is(50, Progressing);
+    story
+        .patch(json!({"metadata": {"generation": 3}, "status": {"observedGeneration": "2"}}))
+        .is(50, Progressing);
 
     let mut story = Story::canary(true);
     story.status(rejected("service \"web\" not found")).is(5, Progressing).is(6, Stalled);
@@ -145,5 +158,7 @@ fn a_phase_without_its_conditions_is_believed() {
     for message in ["InvalidSpec: no strategy", "ProgressDeadlineExceeded: too slow"] {
         Story::canary(true).status(json!({"phase": "Degraded", "message": message})).is_stalled(3, 3);
     }
-    Story::canary(true).status(json!({"phase": "Degraded", "message": "RolloutAborted: retried since"})).is(3, Progressing);
+    Story::canary(true)
+        .status(json!({"phase": "Degraded", "message": "RolloutAborted: retried since"}))
+        .is(3, Progressing);
 }

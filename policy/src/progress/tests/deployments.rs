@@ -98,7 +98,10 @@ fn at_first_sight_a_stale_condition_does_not_pass_a_scale_up() {
     for (pods, available) in [(0, "False"), (2, "False"), (3, "True")] {
         let available = json!({"type": "Available", "status": available, "lastTransitionTime": minute(59)});
         let mut story = deployment(true);
-        story.status(json!({"conditions": [finished_at(0), available]})).pods((pods, 4), (0, 0)).is(60, Progressing);
+        story
+            .status(json!({"conditions": [finished_at(0), available]}))
+            .pods((pods, 4), (0, 0))
+            .is(60, Progressing);
     }
 }
 
@@ -112,6 +115,12 @@ fn a_saved_ending_does_not_pass_a_deployment_with_no_pod() {
 #[test]
 fn an_end_between_two_observations_counts() {
     let mut story = deployment(true);
-    story.status(json!({"conditions": [{"type": "Progressing", "status": "True", "reason": "ReplicaSetUpdated"}]}));
-    story.is(0, Progressing).status(json!({"conditions": [finished_at(3)]})).pods((3, 4), (0, 0)).is(4, Complete);
+    story.status(
+        json!({"conditions": [{"type": "Progressing", "status": "True", "reason": "ReplicaSetUpdated"}]}),
+    );
+    story
+        .is(0, Progressing)
+        .status(json!({"conditions": [finished_at(3)]}))
+        .pods((3, 4), (0, 0))
+        .is(4, Complete);
 }

@@ -80,7 +80,9 @@ fn a_condensed_object_holds_nothing_that_a_container_was_given_or_said() {
 fn a_controllers_message_is_never_cut() {
     let message = "the route is not valid; ".repeat(40);
     let mut story = Story::canary(true);
-    story.status(json!({"conditions": [{"type": "InvalidSpec", "status": "True", "message": message}]})).says(0, &message);
+    story
+        .status(json!({"conditions": [{"type": "InvalidSpec", "status": "True", "message": message}]}))
+        .says(0, &message);
 }
 
 #[test]
@@ -88,7 +90,8 @@ fn one_pod_can_stand_for_its_like() {
     let mut story = Story::canary(false);
     let pods = ["a", "b", "c"].map(|name| pod(name, "new", (0, 0), name != "c", 0));
     let likeness = |pod: &Value| {
-        serde_json::from_str::<Value>(&condense(&pod.to_string()).unwrap().unwrap().json).unwrap()["likeness"].take()
+        serde_json::from_str::<Value>(&condense(&pod.to_string()).unwrap().unwrap().json).unwrap()["likeness"]
+            .take()
     };
     assert!(likeness(&pods[0]) == likeness(&pods[1]) && likeness(&pods[0]) != likeness(&pods[2]));
     story.related = vec![pods[0].clone()];

@@ -63,7 +63,12 @@ fn each_phase_has_its_verdict_with_or_without_the_deployments() {
 
 #[test]
 fn each_weight_iteration_and_check_starts_afresh() {
-    for step in [json!({"canaryWeight": 20}), json!({"iterations": 1}), json!({"failedChecks": 1}), json!({"phase": "Promoting"})] {
+    for step in [
+        json!({"canaryWeight": 20}),
+        json!({"iterations": 1}),
+        json!({"failedChecks": 1}),
+        json!({"phase": "Promoting"}),
+    ] {
         let mut story = canary("Progressing");
         story.is(0, Progressing).status(step).is(9, Progressing).is(18, Progressing).is_stalled(30, 19);
         assert!(!story.at(30).abortable);
@@ -72,14 +77,24 @@ fn each_weight_iteration_and_check_starts_afresh() {
 
 #[test]
 fn a_long_interval_is_no_stall() {
-    canary("Progressing").patch(json!({"spec": {"analysis": {"interval": "15m"}}})).is(0, Progressing).is(29, Progressing).is_stalled(30, 30);
+    canary("Progressing")
+        .patch(json!({"spec": {"analysis": {"interval": "15m"}}}))
+        .is(0, Progressing)
+        .is(29, Progressing)
+        .is_stalled(30, 30);
 }
 
 #[test]
 fn it_names_the_side_that_holds_it_up() {
     canary("Progressing").available(TARGET, 0).is(0, Progressing).says(10, "0 of 2 new pods available");
-    canary("Progressing").available(PRIMARY, 0).is(0, Progressing).says(10, "the stable side is the sick one");
-    canary("Promoting").available(PRIMARY, 1).is(0, Progressing).says(10, "in phase Promoting: 1 of 2 new pods");
+    canary("Progressing")
+        .available(PRIMARY, 0)
+        .is(0, Progressing)
+        .says(10, "the stable side is the sick one");
+    canary("Promoting")
+        .available(PRIMARY, 1)
+        .is(0, Progressing)
+        .says(10, "in phase Promoting: 1 of 2 new pods");
 }
 
 #[test]
@@ -111,7 +126,8 @@ fn without_analysis_it_is_complete_only_once_the_primary_is() {
 
 #[test]
 fn a_gate_waits_for_its_image_and_may_pass_at_an_approval() {
-    let mut story = Story { goal: vec![("wanted-images", "web:2"), ("pass-at-pause", "true")], ..canary("Succeeded") };
+    let mut story =
+        Story { goal: vec![("wanted-images", "web:2"), ("pass-at-pause", "true")], ..canary("Succeeded") };
     story.decides(0, Decision::Wait).image(TARGET, "web:2").decides(1, Decision::Wait);
     story.status(json!({"phase": "Progressing", "lastAppliedSpec": "def"})).decides(2, Decision::Wait);
     story.status(json!({"phase": "WaitingPromotion"})).decides(3, Decision::Pass);

@@ -5,7 +5,7 @@ mod blame;
 mod deployments;
 mod evidence;
 mod flagger;
-mod gate;
+mod gates;
 mod properties;
 mod rollouts;
 mod saved_state;

@@ -96,7 +96,8 @@ fn judge_every_mistake(sound: &Value) {
         for value in [json!(i64::MAX), json!(i64::MIN), json!(u32::MAX), json!("x"), json!([[]]), json!({})] {
             let mut objects = sound.clone();
             *objects.pointer_mut(&pointer).unwrap() = value;
-            let (workload, related) = (objects[0].to_string(), objects.as_array().into_iter().flatten().skip(1));
+            let (workload, related) =
+                (objects[0].to_string(), objects.as_array().into_iter().flatten().skip(1));
             let related: Vec<_> = related.map(Value::to_string).collect();
             related.iter().chain([&workload]).for_each(|object| drop(condense(object)));
             let mut state = None;

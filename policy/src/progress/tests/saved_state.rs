@@ -52,7 +52,8 @@ fn a_version_1_state_is_read_whole() {
     story.state = Some(waiting.clone());
     story.up(1).patch(json!({"spec": {"paused": true}})).resumed = true;
     story.is(90, Phase::Waiting);
-    let [before, after] = [&waiting, story.state.as_ref().unwrap()].map(|it| serde_json::from_str::<Value>(it).unwrap());
+    let [before, after] =
+        [&waiting, story.state.as_ref().unwrap()].map(|it| serde_json::from_str::<Value>(it).unwrap());
     for (key, value) in before.as_object().unwrap() {
         assert_eq!(&after[key], value, "{key}");
     }

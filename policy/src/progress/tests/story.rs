@@ -18,7 +18,14 @@ pub struct Story {
 
 impl Story {
     pub fn new(workload: Value, with_replica_sets: bool) -> Self {
-        Self { workload, related: Vec::new(), with_replica_sets, resumed: false, goal: Vec::new(), state: None }
+        Self {
+            workload,
+            related: Vec::new(),
+            with_replica_sets,
+            resumed: false,
+            goal: Vec::new(),
+            state: None,
+        }
     }
 
     /// A canary of 100 replicas on its first step, with none of its 10 new pods up.
@@ -93,7 +100,8 @@ impl Story {
     pub fn ruling(&mut self, seconds: i64) -> Ruling {
         let resumed = ("resumed", if self.resumed { "true" } else { "false" });
         let settings = self.goal.iter().chain([&resumed]);
-        let settings: Vec<_> = settings.map(|&(name, value)| Setting { name: name.into(), value: value.into() }).collect();
+        let settings: Vec<_> =
+            settings.map(|&(name, value)| Setting { name: name.into(), value: value.into() }).collect();
         let judge = |text: &dyn Fn(&Value) -> Option<String>| {
             gate(self.state.as_deref(), &self.observation(seconds, text), &settings).unwrap()
         };

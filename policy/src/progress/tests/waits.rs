@@ -8,7 +8,14 @@ fn a_timed_pause_stalls_a_deadline_after_it_should_have_ended() {
     for duration in [json!("2m"), json!(120), json!("120")] {
         let mut story = paused(json!({"duration": duration}));
         assert_eq!(story.ruling(0).look_again, Some(minute(12)));
-        assert!(!story.is(11, Waiting).is_stalled(60, 12).says(60, "should have ended at 2026-03-02T09:02:00Z").at(60).abortable);
+        assert!(
+            !story
+                .is(11, Waiting)
+                .is_stalled(60, 12)
+                .says(60, "should have ended at 2026-03-02T09:02:00Z")
+                .at(60)
+                .abortable
+        );
     }
     paused(json!({"duration": "2m"})).is_stalled(60, 12);
     paused(json!({})).is(0, Waiting).is(9000, Waiting);
@@ -23,7 +30,9 @@ fn so_does_a_pause_that_the_controller_never_began_and_an_automatic_promotion() 
         let blue_green = json!({"autoPromotionSeconds": 120, "autoPromotionEnabled": is_automatic});
         let mut story = paused(json!({}));
         story.patch(json!({"spec": {"strategy": {"canary": null, "blueGreen": blue_green}}}));
-        story.status(json!({"pauseConditions": [{"reason": "BlueGreenPause", "startTime": minute(0)}]})).is(12, phase);
+        story
+            .status(json!({"pauseConditions": [{"reason": "BlueGreenPause", "startTime": minute(0)}]}))
+            .is(12, phase);
     }
 }
 
@@ -67,9 +76,19 @@ fn pods_that_are_replaced_or_added_in_a_pause_do_not_stall_it() {
     let mut drained = paused(json!({}));
     let mut scaled = paused(json!({}));
     for minutes in (0..60).step_by(2) {
-        drained.up(10).is(minutes, Waiting).up(9).related.push(pod("a", "new", (minutes + 1, minutes + 1), false, 0));
+        drained.up(10).is(minutes, Waiting).up(9).related.push(pod(
+            "a",
+            "new",
+            (minutes + 1, minutes + 1),
+            false,
+            0,
+        ));
         drained.is(minutes + 1, Waiting);
-        scaled.pods((10, 10), (90, 90)).is(minutes, Waiting).pods((10, 12), (90, 90)).is(minutes + 1, Waiting);
+        scaled
+            .pods((10, 10), (90, 90))
+            .is(minutes, Waiting)
+            .pods((10, 12), (90, 90))
+            .is(minutes + 1, Waiting);
     }
 }
 
@@ -93,7 +112,9 @@ fn a_crash_loop_that_began_before_the_first_look_stalls_an_analysis_too() {
 fn a_weight_that_the_router_never_got_is_reported_and_then_stalls() {
     let mut story = paused(json!({}));
     routed(&mut story, 0).pods((10, 10), (40, 90)).is(0, Waiting);
-    story.says(0, "`setWeight: 10` counts as done, but the router was given 0").says(0, "the stable side lacks pods");
+    story
+        .says(0, "`setWeight: 10` counts as done, but the router was given 0")
+        .says(0, "the stable side lacks pods");
     assert!(!story.is_stalled(20, 10).says(20, "the stable side is the sick one").at(20).abortable);
     routed(&mut story, 10).up(10).is(21, Waiting);
     // One that is a moment late has its own deadline.

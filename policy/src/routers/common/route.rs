@@ -90,10 +90,17 @@ impl<'a> Route<'a> {
     /// `unstated` is the weight of a backend that states none.
     pub fn canary_share(&self, unstated: i64) -> Option<CanaryShare> {
         let weight = |backend: &Backend| {
-            backend.weight().present().map_or(unstated, |it| it.to_string().parse::<u32>().map_or(0, i64::from))
+            backend
+                .weight()
+                .present()
+                .map_or(unstated, |it| it.to_string().parse::<u32>().map_or(0, i64::from))
         };
         let (object, canary) = (self.node.object(), self.backend(Role::Canary)?);
-        let place = if self.as_part() == self.to_string() { format!("{object}, {self},") } else { object.to_string() };
+        let place = if self.as_part() == self.to_string() {
+            format!("{object}, {self},")
+        } else {
+            object.to_string()
+        };
         Some(CanaryShare { place, weight: weight(&canary), total: self.backends.iter().map(weight).sum() })
     }
 

@@ -14,10 +14,16 @@ fn released() -> Story {
 fn it_waits_for_its_image_whatever_becomes_of_the_version_before() {
     let mut story = Story::canary(true);
     story.goal = vec![("wanted-images", "web:3")];
-    story.decides(0, Wait).decides(60, Wait).says(60, "waiting for image `web:3`: the pod template has `web:2`");
+    story
+        .decides(0, Wait)
+        .decides(60, Wait)
+        .says(60, "waiting for image `web:3`: the pod template has `web:2`");
     assert!(!story.at(60).abortable);
     story.status(json!({"abort": true})).decides(61, Wait);
-    story.status(json!({"abort": false, "stableRS": "new", "currentStepIndex": 5})).pods((100, 100), (0, 0)).decides(62, Wait);
+    story
+        .status(json!({"abort": false, "stableRS": "new", "currentStepIndex": 5}))
+        .pods((100, 100), (0, 0))
+        .decides(62, Wait);
 
     let applied = json!({"metadata": {"generation": 3}, "spec": {"template": template("web:3")}});
     story.patch(applied).status(json!({"observedGeneration": "2"})).decides(63, Wait);
@@ -66,7 +72,9 @@ fn a_revision_is_a_number_or_a_pod_hash() {
 #[test]
 fn a_changed_workload_ref_is_a_release_that_has_not_begun() {
     let lenders = [("apps/v1", "Deployment", "/spec/template"), ("v1", "PodTemplate", "/template")];
-    for ((version, kind, path), has_looked_before) in lenders.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+    for ((version, kind, path), has_looked_before) in
+        lenders.into_iter().flat_map(|it| [(it, true), (it, false)])
+    {
         let mut story = released();
         let reference = json!({"apiVersion": version, "kind": kind, "name": "lent"});
         story.patch(json!({"spec": {"template": null, "workloadRef": reference}}));
@@ -120,6 +128,10 @@ fn it_passes_at_a_manual_pause_only_if_asked_and_only_if_all_is_well() {
     routed(&mut at_pause(json!({})), 0).decides(0, Wait);
     at_pause(json!({})).patch(json!({"spec": {"paused": true}})).decides(0, Wait);
     at_pause(json!({})).status(json!({"pauseConditions": null})).decides(0, Wait);
-    at_pause(json!({})).status(json!({"pauseConditions": [{"reason": "InconclusiveAnalysisRun"}]})).decides(0, Wait);
-    at_pause(json!({})).patch(json!({"metadata": {"generation": 3}, "status": {"observedGeneration": "2"}})).decides(0, Wait);
+    at_pause(json!({}))
+        .status(json!({"pauseConditions": [{"reason": "InconclusiveAnalysisRun"}]}))
+        .decides(0, Wait);
+    at_pause(json!({}))
+        .patch(json!({"metadata": {"generation": 3}, "status": {"observedGeneration": "2"}}))
+        .decides(0, Wait);
 }
