@@ -20,4 +20,5 @@ mod routers;
 mod rules;
 mod serve;
 mod traffic;
+mod why;
 mod wrong_types;

@@ -92,6 +92,40 @@ fn a_replica_set_counts_between_sightings_of_its_workload() {
 }
 
 #[test]
+fn a_canary_is_judged_with_its_deployments_and_in_their_place() {
+    let canary = json!({
+        "apiVersion": "flagger.app/v1beta1", "kind": "Canary", "metadata": {"name": "web"},
+        "spec": {"targetRef": {"kind": "Deployment", "name": "web"}}, "status": {"phase": "Progressing"},
+    });
+    let run = replay(&[
+        line("2026-03-02T08:00:00Z", json!({"items": [deployment("web", 0), deployment("web-primary", 2)]})),
+        line("2026-03-02T09:00:00Z", canary),
+        line("2026-03-02T09:05:00Z", deployment("web", 1)),
+        line("2026-03-02T09:30:00Z", deployment("web", 0)),
+    ]);
+    let brief = |release: &Value| json!([release["object"]["kind"], release["since"]]);
+    let verdicts: Value = run.json()["rollouts"].as_array().unwrap().iter().map(brief).collect();
+    assert_eq!(verdicts, json!([["Canary", "2026-03-02T09:15:00Z"]]));
+}
+
+#[test]
+fn pods_are_counted_at_each_moment_without_a_replica_set() {
+    let pod = |number: u32, ready: &str| {
+        let owner = json!({"kind": "ReplicaSet", "name": "web-new"});
+        let metadata = json!({"name": format!("web-{number}"), "labels": {"rollouts-pod-template-hash": "new"}, "ownerReferences": [owner]});
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": {"conditions": [{"type": "Ready", "status": ready}]}})
+    };
+    let rollout = json!({
+        "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": {"name": "web"},
+        "status": {"stableRS": "old", "currentPodHash": "new", "replicas": 20, "updatedReplicas": 10},
+    });
+    let mut lines = vec![line("2026-03-02T09:00:00Z", rollout), line("2026-03-02T09:30:00Z", pod(1, "False"))];
+    lines.extend((1..=7).map(|number| line(&format!("2026-03-02T09:0{number}:00Z"), pod(number, "True"))));
+    let release = replay(&lines).json()["rollouts"][0].take();
+    assert_eq!(json!([release["availablePods"], release["bestPods"], release["since"]]), json!([6, 7, "2026-03-02T09:17:00Z"]));
+}
+
+#[test]
 fn only_a_stall_fails_a_replay() {
     let aborted = json!({
         "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": {"name": "web"}, "status": {"abort": true},
@@ -140,6 +174,9 @@ fn watch_refuses_flags_that_make_no_sense_before_it_connects() {
         ("web -A", "cannot be used with"),
         ("--abort --read-only", "cannot be used with"),
         ("pod/web", "give NAME, rollout/NAME or deployment/NAME"),
+        ("--image web:2", "<NAME>"),
+        ("web --image=", "give one value"),
+        ("web --revision=", "give one value"),
         ("web --timeout 0", "give a length of time"),
     ] {
         let sandbox = Sandbox::with(&[]);

@@ -81,6 +81,36 @@ fn a_spec_that_the_controller_has_not_seen_is_not_aborted() {
 }
 
 #[test]
+fn a_stall_that_is_not_the_new_versions_fault_is_not_aborted() {
+    let cluster = Cluster::shared();
+    for (name, available) in [("controller-away", 100), ("stable-down", 30)] {
+        let rollout = Rollout::create(&cluster, name, 1);
+        rollout.set_status(json!({"availableReplicas": available}));
+        assert_eq!(Watcher::start(&cluster, &format!("{name} --abort")).exit_code(), Some(1));
+        assert_eq!((rollout.is_aborted(), events(&cluster, name)), (false, vec!["ReleaseStalled".to_owned()]));
+    }
+}
+
+#[test]
+fn a_watcher_with_a_slow_clock_saves_the_servers_time() {
+    let Ok(library) = Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output() else {
+        return eprintln!("skipped: faketime is not installed");
+    };
+    let cluster = Cluster::shared();
+    let rollout = Rollout::create(&cluster, "web", 1800);
+    let mut slow = cluster.rollguard();
+    slow.env("LD_PRELOAD", String::from_utf8(library.stdout).unwrap().trim());
+    slow.env("FAKETIME", "-40m").env("DONT_FAKE_MONOTONIC", "1");
+    let first = Watcher::start_with(&cluster, slow, "web");
+    let before = first.says("web", json!({}));
+    wait_until("the state is saved", || leases(&cluster).len() == 1);
+
+    let after = Watcher::start(&cluster, "web --abort").says("web", json!({}));
+    assert_eq!((&after["verdict"], &after["deadline"]), (&json!("progressing"), &before["deadline"]));
+    assert!(!rollout.is_aborted());
+}
+
+#[test]
 fn a_revision_that_arrives_while_the_abort_is_on_its_way_is_spared() {
     let cluster = Cluster::shared();
     let rollout = Rollout::create(&cluster, "web", 1);

@@ -44,6 +44,24 @@ fn it_never_passes_without_a_complete_release() {
     assert_eq!(gates[1].exit_code(), Some(2));
 }
 
+#[test]
+fn it_waits_for_its_image_and_can_pass_at_a_manual_pause() {
+    let cluster = Cluster::shared();
+    let rollout = Rollout::create(&cluster, "web", 3600);
+    rollout.complete();
+    let mut gate = Watcher::start(&cluster, "web --image web:3 --until-pause");
+    gate.says("web", json!({"reason": "waiting for image `web:3`: the pod template has `web:2`"}));
+
+    rollout.set_status(json!({"observedGeneration": "1"}));
+    rollout.set_spec(json!({"template": {"spec": {"containers": [{"name": "app", "image": "web:3"}]}}}));
+    gate.says("web", json!({"verdict": "progressing"}));
+    let pause = json!({"reason": "CanaryPauseStep", "startTime": "2026-03-02T09:00:00Z"});
+    rollout.set_status(json!({
+        "observedGeneration": "2", "currentPodHash": "newer", "currentStepIndex": 1, "updatedReplicas": 10, "pauseConditions": [pause],
+    }));
+    assert_eq!(gate.exit_code(), Some(0));
+}
+
 /// The ReplicaSet, the Pods and every count come from the real controllers.
 #[test]
 fn a_deployment_stalls_with_evidence_and_completes_once_mended() {
@@ -72,7 +90,9 @@ fn a_deployment_stalls_with_evidence_and_completes_once_mended() {
         "{stalled:?}"
     );
     let replayed = run(cluster.rollguard().args(["progress", "history.jsonl"]), "");
-    assert!(replayed.code == 1 && replayed.stdout.starts_with(&stalled.stdout), "{replayed:?}");
+    let (verdict, account) = stalled.stdout.split_once("\n\n").unwrap();
+    assert!(replayed.code == 1 && replayed.stdout.starts_with(verdict), "{replayed:?}");
+    assert!(account.contains(pods[0]["metadata"]["name"].as_str().unwrap()) && account.contains("kubectl logs"));
     assert!(!fs::read_to_string(cluster.folder().join("history.jsonl")).unwrap().contains(SECRET));
 
     set_pods(json!({"conditions": [{"type": "Ready", "status": "True"}]}));

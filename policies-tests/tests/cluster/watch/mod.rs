@@ -5,6 +5,8 @@
 mod abort;
 mod fleet;
 mod gate;
+mod lenders;
+mod why;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
