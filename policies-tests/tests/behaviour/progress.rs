@@ -119,10 +119,14 @@ fn pods_are_counted_at_each_moment_without_a_replica_set() {
         "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": {"name": "web"},
         "status": {"stableRS": "old", "currentPodHash": "new", "replicas": 20, "updatedReplicas": 10},
     });
-    let mut lines = vec![line("2026-03-02T09:00:00Z", rollout), line("2026-03-02T09:30:00Z", pod(1, "False"))];
+    let mut lines =
+        vec![line("2026-03-02T09:00:00Z", rollout), line("2026-03-02T09:30:00Z", pod(1, "False"))];
     lines.extend((1..=7).map(|number| line(&format!("2026-03-02T09:0{number}:00Z"), pod(number, "True"))));
     let release = replay(&lines).json()["rollouts"][0].take();
-    assert_eq!(json!([release["availablePods"], release["bestPods"], release["since"]]), json!([6, 7, "2026-03-02T09:17:00Z"]));
+    assert_eq!(
+        json!([release["availablePods"], release["bestPods"], release["since"]]),
+        json!([6, 7, "2026-03-02T09:17:00Z"])
+    );
 }
 
 #[test]

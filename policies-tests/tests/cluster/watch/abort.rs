@@ -87,13 +87,17 @@ fn a_stall_that_is_not_the_new_versions_fault_is_not_aborted() {
         let rollout = Rollout::create(&cluster, name, 1);
         rollout.set_status(json!({"availableReplicas": available}));
         assert_eq!(Watcher::start(&cluster, &format!("{name} --abort")).exit_code(), Some(1));
-        assert_eq!((rollout.is_aborted(), events(&cluster, name)), (false, vec!["ReleaseStalled".to_owned()]));
+        assert_eq!(
+            (rollout.is_aborted(), events(&cluster, name)),
+            (false, vec!["ReleaseStalled".to_owned()])
+        );
     }
 }
 
 #[test]
 fn a_watcher_with_a_slow_clock_saves_the_servers_time() {
-    let Ok(library) = Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output() else {
+    let Ok(library) = Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output()
+    else {
         return eprintln!("skipped: faketime is not installed");
     };
     let cluster = Cluster::shared();

@@ -92,7 +92,9 @@ fn a_deployment_stalls_with_evidence_and_completes_once_mended() {
     let replayed = run(cluster.rollguard().args(["progress", "history.jsonl"]), "");
     let (verdict, account) = stalled.stdout.split_once("\n\n").unwrap();
     assert!(replayed.code == 1 && replayed.stdout.starts_with(verdict), "{replayed:?}");
-    assert!(account.contains(pods[0]["metadata"]["name"].as_str().unwrap()) && account.contains("kubectl logs"));
+    assert!(
+        account.contains(pods[0]["metadata"]["name"].as_str().unwrap()) && account.contains("kubectl logs")
+    );
     assert!(!fs::read_to_string(cluster.folder().join("history.jsonl")).unwrap().contains(SECRET));
 
     set_pods(json!({"conditions": [{"type": "Ready", "status": "True"}]}));

@@ -6,7 +6,12 @@ use super::*;
 
 fn idle_deployment(cluster: &Cluster, name: &str) -> Value {
     let spec = json!({"replicas": 0, "selector": {"matchLabels": {"app": name}}, "template": template(name)});
-    cluster.api().create(&json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec})).unwrap()
+    cluster
+        .api()
+        .create(
+            &json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec}),
+        )
+        .unwrap()
 }
 
 fn set_image(cluster: &Cluster, name: &str, image: &str) {
@@ -18,7 +23,8 @@ pub fn canary(cluster: &Cluster, phase: &str) -> Value {
     let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
     let spec = json!({"targetRef": target, "service": {"port": 80}, "analysis": {"interval": "1m", "iterations": 3}});
     let metadata = json!({"name": "shop", "labels": {"team": "a"}});
-    let manifest = json!({"apiVersion": "flagger.app/v1beta1", "kind": "Canary", "metadata": metadata, "spec": spec});
+    let manifest =
+        json!({"apiVersion": "flagger.app/v1beta1", "kind": "Canary", "metadata": metadata, "spec": spec});
     let canary = cluster.api().create(&manifest).unwrap();
     cluster.api().merge_status(&canary, &json!({"phase": phase})).unwrap();
     canary

@@ -87,9 +87,11 @@ impl Shortfall {
     /// Pods that are replaced one after another, as nodes are drained, do not flap.
     fn is_flapping(&self, release: &Release) -> bool {
         let has_relapsed = |pod: &Pod| {
-            let times = created_at(pod.0).zip(pod.readiness_changed_at());
-            pod.restarts() > 0
-                || times.is_none_or(|(created, changed)| changed >= later(created, calm(release)))
+            let Some((created, changed)) = created_at(pod.0).zip(pod.readiness_changed_at()) else {
+                return true;
+            };
+            let has_stayed_ready = pod.is_ready() && changed < self.began.0;
+            !has_stayed_ready && (pod.restarts() > 0 || changed >= later(created, calm(release)))
         };
         let seen = &release.pods.seen;
         self.fell_at > self.began && (seen.is_empty() || seen.iter().any(has_relapsed))
