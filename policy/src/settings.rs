@@ -30,6 +30,7 @@ const NAMES: &[&str] = &[
     "namespace",
     "other-rules",
     "owners",
+    "pass-at-pause",
     "percentage",
     "renames",
     "replicas",
@@ -38,6 +39,8 @@ const NAMES: &[&str] = &[
     "severity",
     "smi-version",
     "source-path",
+    "wanted-images",
+    "wanted-revision",
 ];
 
 /// The parsed `list<setting>` of a call.

@@ -5,12 +5,14 @@
 
 mod bulk;
 mod client;
+mod clock;
 mod discovery;
 mod error;
 mod reader;
 mod search;
 
 pub use client::{Change, Client, Filter, manifest};
+pub use clock::Clock;
 pub use discovery::{Discovery, Resource};
 pub use error::Error;
 pub use reader::{Cluster, Query};

@@ -13,6 +13,7 @@ pub mod report;
 pub mod resolver;
 pub mod traffic;
 pub mod upgrade;
+pub mod why;
 
 mod blame;
 mod live;

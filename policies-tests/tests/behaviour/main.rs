@@ -22,4 +22,5 @@ mod rules;
 mod serve;
 mod traffic;
 mod upgrade;
+mod why;
 mod wrong_types;
