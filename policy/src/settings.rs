@@ -62,15 +62,26 @@ pub(crate) struct Settings<'a> {
     pub is_audit: bool,
     /// Whether `argo` was given or found, and is not just the default.
     pub knows_argo: bool,
+    pub accepted: Accepted,
     /// After [`Self::for_subject`], only those that serve the subject.
     pub installations: Vec<Installation>,
+}
+
+/// Which subjects have been through the CRD that they are judged for, and so have no field that it lacks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Accepted {
+    IfLive,
+    /// The API server drops unknown fields and adds defaults before it calls a webhook.
+    Always,
+    /// A downgrade brings an older CRD.
+    Never,
 }
 
 impl<'a> Settings<'a> {
     pub fn parse(settings: &'a [Setting]) -> Result<Self, InvalidInput> {
         let get = |name| value_of(settings, name);
         Ok(Self {
-            argo: get("argo-version").map_or(Ok(Some(ArgoVersion::NEWEST)), ArgoVersion::parse)?,
+            argo: get("argo-version").map_or(Ok(Some(ArgoVersion::DEFAULT)), ArgoVersion::parse)?,
             namespace: get("namespace"),
             source_path: get("source-path"),
             field_manager: get("field-manager"),
@@ -82,6 +93,7 @@ impl<'a> Settings<'a> {
             absent: json_of(settings, "absent-objects")?.unwrap_or_default(),
             is_audit: get("live-audit") == Some("true"),
             knows_argo: get("argo-version").is_some(),
+            accepted: Accepted::IfLive,
             installations: json_of(settings, INSTALLED)?.unwrap_or_default(),
         })
     }

@@ -7,7 +7,7 @@ use crate::api::validate::Finding;
 use crate::api::{InvalidInput, ObjectId};
 use crate::model::Document;
 use crate::rules::Context;
-use crate::settings::Settings;
+use crate::settings::{Accepted, Settings};
 
 pub(super) const NEW: u32 = 0;
 pub(super) const OLD: u32 = 1;
@@ -25,6 +25,7 @@ impl<'a> Judge<'a> {
     pub fn new(request: &'a Request) -> Result<Self, InvalidInput> {
         let (mut settings, levels) = (Settings::parse(&request.settings)?, Levels::of(&request.settings)?);
         settings.enabled.add(levels.rules_named());
+        settings.accepted = Accepted::Always;
         Ok(Self { request, settings, levels })
     }
 

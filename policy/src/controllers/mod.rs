@@ -18,7 +18,7 @@ type Found = (Controller, Installation);
 
 /// The release that a user's version stands for. `None` for `none`.
 pub fn release(version: &str) -> Result<Option<ArgoRelease>, InvalidInput> {
-    let release = if version.is_empty() { Some(ArgoVersion::NEWEST) } else { ArgoVersion::parse(version)? };
+    let release = if version.is_empty() { Some(ArgoVersion::DEFAULT) } else { ArgoVersion::parse(version)? };
     Ok(release.map(|release| ArgoRelease {
         version: release.in_full(),
         chart: chart::named_by(version).map(str::to_owned),

@@ -8,8 +8,11 @@ use super::table::{Row, behaviours};
 use super::version::NEWEST_PATCH;
 
 impl ArgoVersion {
-    /// The newest release whose fields and behaviour are all known, and the default.
-    pub const NEWEST: Self = Self(1, 9, NEWEST_PATCH);
+    /// The newest release whose fields and behaviour are all known.
+    pub const NEWEST: Self = Self(1, 10, NEWEST_PATCH);
+    /// The release for which objects are judged when nothing names one. It is the one that `plan` and
+    /// `weights` have been held against. What only a newer one accepts is then a note, and no error.
+    pub const DEFAULT: Self = Self(1, 9, NEWEST_PATCH);
     /// Where the table starts.
     pub const OLDEST: Self = Self(1, 0, 0);
 }
@@ -117,4 +120,18 @@ behaviours! {
         "`pingPong` works with a router plugin",
     TraefikIoGroup since (1, 10):
         "A TraefikService is sought in `traefik.io`, and no longer in `traefik.containo.us`",
+    MinPodsWithinReplicas since (1, 10):
+        "`minPodsPerReplicaSet` counts for no more than `replicas`",
+    IstioDottedNames since (1, 10):
+        "In a VirtualService's name the namespace follows the last dot, and no longer the first",
+    ConditionsBranchAndChain since (1, 10):
+        "A metric's condition can use `if` and `else`, and chain comparisons",
+    DatadogRequestTimeout since (1, 10):
+        "A Datadog metric's `requestTimeout` must be a positive duration",
+    JobWithoutImageIsInconclusive since (1, 10):
+        "A metric's Job whose image cannot be pulled is inconclusive, which pauses the release",
+    CanaryRollbackIsAnalysed since (1, 10):
+        "A canary's return to pods that still wait out `scaleDownDelaySeconds` no longer skips analysis",
+    ValidatesPrivileged since (1, 10, 1):
+        "A privileged container is validated as one, so it may have a `Bidirectional` mount",
 }

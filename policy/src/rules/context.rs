@@ -13,7 +13,7 @@ use crate::model::{Document, Given, Kind, Namespace, Node, Object};
 use crate::releases::{ArgoVersion, Behaviour};
 use crate::routers::{self, InUse, Weighted};
 use crate::schema::argo::Shape;
-use crate::settings::Settings;
+use crate::settings::{Accepted, Settings};
 
 /// The objects of one `check` call and the findings so far.
 pub(crate) struct Context<'a> {
@@ -157,8 +157,23 @@ impl<'a> Context<'a> {
         self.settings.argo.is_some_and(|release| !behaviour.is_in(release))
     }
 
-    /// Whether Argo Rollouts is the controller, at a release with no field that the schema lacks.
+    /// Whether nothing names the release in use, and one newer than the default has what came in
+    /// `since`. A fault of the default alone is then a note.
+    pub fn may_be_as_new_as(&self, since: ArgoVersion) -> bool {
+        !self.settings.knows_argo && since > ArgoVersion::DEFAULT
+    }
+
+    /// Whether an API server has taken the subject as it is, which shows that its CRD has every field.
+    pub fn is_accepted(&self) -> bool {
+        match self.settings.accepted {
+            Accepted::IfLive => self.subject().is_live(),
+            Accepted::Always => true,
+            Accepted::Never => false,
+        }
+    }
+
+    /// Whether Argo Rollouts is the controller, and a field that the schema lacks is one that its CRD lacks.
     pub fn knows_every_field(&self) -> bool {
-        self.settings.argo.is_some_and(|release| release <= ArgoVersion::NEWEST)
+        self.settings.argo.is_some_and(|release| release <= ArgoVersion::NEWEST) && !self.is_accepted()
     }
 }

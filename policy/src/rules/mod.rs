@@ -5,6 +5,7 @@ pub(crate) mod groups;
 mod context;
 mod family;
 mod header;
+mod newer;
 mod owner;
 mod rejection;
 mod report;

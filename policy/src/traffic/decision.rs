@@ -25,7 +25,10 @@ pub(super) fn decide(
         return Err(InvalidInput::at(rollout.0.at("spec.strategy"), message));
     }
     match (rollout.canary(), rollout.blue_green()) {
-        (Some(canary), _) => for_canary(canary, &Strategy::read(canary, replicas)?, related, settings),
+        (Some(canary), _) => {
+            let strategy = Strategy::read(canary, replicas, super::argo_for(rollout.0, settings)?)?;
+            for_canary(canary, &strategy, related, settings)
+        }
         (None, Some(blue_green)) => for_blue_green(rollout, blue_green, replicas),
         (None, None) => Err(super::no_strategy(rollout)),
     }

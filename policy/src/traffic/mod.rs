@@ -26,7 +26,8 @@ use crate::api::validate::Reference;
 use crate::api::{InvalidInput, Setting};
 use crate::model::rollout::Rollout;
 use crate::model::{Document, Object};
-use crate::settings::value_of;
+use crate::releases::ArgoVersion;
+use crate::settings::{Settings, value_of};
 
 /// The objects that the other functions read beside this one.
 pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
@@ -105,6 +106,11 @@ fn with_objects<T>(
 
 fn objects<'a>(documents: &'a [Document]) -> Vec<Object<'a>> {
     documents.iter().map(Document::object).collect()
+}
+
+/// The release of Argo Rollouts whose arithmetic holds for `subject`.
+fn argo_for(subject: Object, settings: &[Setting]) -> Result<Option<ArgoVersion>, InvalidInput> {
+    Ok(Settings::parse(settings)?.for_subject(subject).argo)
 }
 
 fn as_rollout(object: Object<'_>) -> Result<Rollout<'_>, InvalidInput> {

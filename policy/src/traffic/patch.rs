@@ -4,7 +4,6 @@ use super::needs::target;
 use super::split::Split;
 use crate::api::traffic::{Patch, Routing};
 use crate::api::validate::Target;
-use crate::collect::Collect;
 use crate::model::Object;
 use crate::model::rollout::{Canary, Rollout};
 use crate::routers::{self, InUse, Operations, PatchTarget};
@@ -40,14 +39,12 @@ pub(super) fn routing<'a>(rollout: Rollout<'a>, related: &[Object<'a>], split: &
             Err(cause) => routing.skipped.push(format!("{object} was not patched: {cause}")),
         }
     }
-    // A router may seek one object in several groups, and any will do.
-    let targets = targets.iter().map(|(_, target)| target);
-    let given = targets.clone().filter(|target| related.iter().any(|object| target.is(*object)));
-    let given = given.map(|target| (target.kind.name, &*target.name)).into_set();
-    let missing = targets.filter(|target| !given.contains(&(target.kind.name, &target.name)));
-    routing
-        .skipped
-        .extend(missing.map(|target| format!("{} `{}` was not found", target.kind.name, target.name)));
+    for alternatives in targets.chunk_by(|(_, a), (_, b)| a.field.is(b.field)) {
+        if !alternatives.iter().any(|(_, target)| related.iter().any(|object| target.is(*object))) {
+            let (_, target) = &alternatives[0];
+            routing.skipped.push(format!("{} `{}` was not found", target.kind.name, target.name));
+        }
+    }
     routing.skipped.dedup();
     routing
 }

@@ -5,6 +5,7 @@ use super::split::Total;
 use crate::api::InvalidInput;
 use crate::model::Node;
 use crate::model::rollout::Canary;
+use crate::releases::{ArgoVersion, Behaviour};
 
 /// A canary strategy with its defaults filled in and every number in range.
 #[derive(Debug)]
@@ -57,8 +58,10 @@ pub(crate) enum Scale {
 }
 
 impl<'a> Strategy<'a> {
-    /// The strategy as it would be with this many replicas.
-    pub fn read(canary: Canary<'a>, replicas: u32) -> Result<Self, InvalidInput> {
+    /// The strategy as it would be with this many replicas, under that release of Argo Rollouts.
+    pub fn read(canary: Canary<'a>, replicas: u32, argo: Option<ArgoVersion>) -> Result<Self, InvalidInput> {
+        let is_capped = argo.is_some_and(|release| Behaviour::MinPodsWithinReplicas.is_in(release));
+        let min_pods = count(canary.0.get("minPodsPerReplicaSet"))?.unwrap_or(0);
         let routed = canary.traffic_routing().is_some();
         let total = count(canary.0.at("trafficRouting.maxTrafficWeight"))?;
         let total = total.and_then(Total::new).unwrap_or(Total::PERCENT);
@@ -69,7 +72,7 @@ impl<'a> Strategy<'a> {
             total,
             routed,
             dynamic_stable_scale: routed && canary.0.get("dynamicStableScale").is_true(),
-            min_pods: count(canary.0.get("minPodsPerReplicaSet"))?.unwrap_or(0),
+            min_pods: if is_capped { min_pods.min(replicas) } else { min_pods },
             max_surge,
             // With no room either way nothing could ever move.
             max_unavailable: max_unavailable.max((max_surge == 0).into()).min(replicas),

@@ -44,7 +44,7 @@ fn borders() -> impl Iterator<Item = ArgoVersion> {
     let ArgoVersion(major, newest, _) = ArgoVersion::NEWEST;
     let of_behaviours =
         Behaviour::ALL.iter().flat_map(|behaviour| [Some(behaviour.since()), behaviour.until()]);
-    (0..=newest + 1).map(move |minor| ArgoVersion(major, minor, 0)).chain(of_behaviours.flatten())
+    (0..=newest).map(move |minor| ArgoVersion(major, minor, 0)).chain(of_behaviours.flatten())
 }
 
 /// Such as "from Argo Rollouts 1.4, chart 2.22.0".

@@ -12,6 +12,7 @@ use crate::api::validate::{Finding, Request, Severity};
 use crate::model::Given;
 use crate::releases::ArgoVersion;
 use crate::rules::{Context, is_rejection};
+use crate::settings::Accepted;
 use crate::validate;
 use journey::{Journey, Stop};
 
@@ -28,6 +29,7 @@ pub fn judge(request: &Request, version: &str) -> Result<Impact, InvalidInput> {
     let journey = Journey::new(current, target);
     let mut findings_in = |release| {
         settings.argo = Some(release);
+        settings.accepted = if release < journey.start { Accepted::Never } else { Accepted::IfLive };
         Context::new(&documents, None, &settings).run()
     };
     let (before, after) = (findings_in(journey.start), findings_in(journey.end));

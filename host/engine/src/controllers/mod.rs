@@ -61,6 +61,17 @@ pub fn follow(
     live: Option<&mut Live>,
     input: &Manifests,
 ) -> Result<(Checker, Vec<InUse>)> {
+    let (settings, in_use) = settings(policy, stated, live, input)?;
+    Ok((checker.with_settings(settings), in_use))
+}
+
+/// As [`follow`], for a caller with no checker: the settings that tell the policy of those controllers.
+pub fn settings(
+    policy: &Policy,
+    stated: Stated,
+    live: Option<&mut Live>,
+    input: &Manifests,
+) -> Result<(Vec<Setting>, Vec<InUse>)> {
     let Found { installed, is_hidden } = find::in_live_state(policy, live, input)?;
     let named = |(name, _): (&'static str, _)| {
         let found = Vec::from_iter(installed.controllers.iter().filter(|found| found.name == name).map(Some));
@@ -81,7 +92,7 @@ pub fn follow(
     }
     let in_use = argo.into_iter().chain(named(FLAGGER)).collect();
     let settings = installed.settings.iter().cloned().chain([Setting::new("argo-version", version)]);
-    Ok((checker.with_settings(settings), in_use))
+    Ok((settings.collect(), in_use))
 }
 
 /// Those of `in_use` that carry out any of `releases`. Unless a cluster was asked, one that was not found

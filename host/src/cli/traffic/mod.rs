@@ -8,7 +8,8 @@ mod weights;
 
 use anyhow::{Result, ensure};
 use rollguard::Policy;
-use rollguard_engine::config::settings;
+use rollguard_engine::config::{Config, settings};
+use rollguard_engine::controllers::{self, Stated};
 use rollguard_engine::traffic::{Call, Kind, Subjects, Topic};
 
 use super::options::{InputArgs, LiveArgs};
@@ -56,12 +57,14 @@ impl Wanted<'_> {
         let mut live = self.live.open()?;
         let namespace = self.input.default_namespace(live.as_ref());
         let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
-        let settings =
-            &settings([("namespace", namespace), ("argo-version", argo_version), (name, value.as_deref())]);
+        let (policy, config) = (&Policy::new()?, Config::load(None)?);
         let (manifests, reading) = self.input.read()?;
+        let stated = Stated { by_flag: argo_version, by_config: config.argo_version.as_deref() };
+        let (of_controllers, _) = controllers::settings(policy, stated, live.as_mut(), &manifests)?;
+        let settings = &[settings([("namespace", namespace), (name, value.as_deref())]), of_controllers].concat();
 
         let subjects =
-            Subjects { policy: &Policy::new()?, manifests: &manifests, kinds, topic, namespace, settings };
+            Subjects { policy, manifests: &manifests, kinds, topic, namespace, settings };
         let results = subjects.ask(live.as_mut(), question)?;
         output::live_notes(live.as_ref());
         let names: Vec<_> = kinds.iter().map(|(_, kind)| *kind).collect();

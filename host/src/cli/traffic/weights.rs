@@ -26,6 +26,10 @@ pub struct Args {
     #[arg(long, value_name = "WEIGHT")]
     set: Option<u32>,
 
+    /// The Argo Rollouts release in use [default: that of the live state or of rollguard.toml, or 1.9]
+    #[arg(long, value_name = "X.Y|none")]
+    argo_version: Option<String>,
+
     /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -53,7 +57,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         live: &args.live,
         kinds: &[ROLLOUT],
         topic: Topic::Now,
-        argo_version: None,
+        argo_version: args.argo_version.as_deref(),
         setting: ("canary-weight", args.set),
     };
     let (answers, outcome) = subjects.ask(|Call { policy, subject, related, settings }| {

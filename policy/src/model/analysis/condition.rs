@@ -6,6 +6,10 @@
 //! The crate `expr-lang` cannot stand in. It refuses conditions that Argo Rollouts accepts, such as
 //! `result not contains "x"`, so its refusal would be a false error.
 
+mod operands;
+
+pub use operands::Measured;
+
 use Token::{Name, Number, Symbol, Text};
 
 /// Every bare word that is defined. A function may also be named without being called.
@@ -29,6 +33,8 @@ const WORDS: &[&str] = &[
     "isNil",
     "default",
     "$env",
+    "if",
+    "else",
 ];
 const ORDERINGS: [&str; 4] = ["<", "<=", ">", ">="];
 const PAIRED_SYMBOLS: [&str; 10] = ["==", "!=", "<=", ">=", "&&", "||", "??", "?.", "..", "**"];
@@ -138,10 +144,14 @@ impl<'a> Condition<'a> {
         })
     }
 
+    /// `let` brings in names and `=`, and a comment may hold anything.
+    fn is_opaque(&self) -> bool {
+        self.0.contains(&Name("let"))
+            || self.0.windows(2).any(|pair| matches!(pair, [Symbol("/"), Symbol("/" | "*")]))
+    }
+
     fn flaw(&self) -> Option<Flaw<'a>> {
-        // `let` brings in names and `=`, and a comment may hold anything.
-        let has_comment = self.0.windows(2).any(|pair| matches!(pair, [Symbol("/"), Symbol("/" | "*")]));
-        if has_comment || self.0.contains(&Name("let")) {
+        if self.is_opaque() {
             return None;
         }
         if !self.is_balanced() {

@@ -59,6 +59,8 @@ pub struct PatchTarget<'a> {
     pub kind: Kind<'a>,
     pub namespace: Namespace<'a>,
     pub name: String,
+    /// The field that leads to it. Targets in a row that share one are alternatives.
+    pub field: Node<'a>,
 }
 
 impl PatchTarget<'_> {
@@ -69,6 +71,6 @@ impl PatchTarget<'_> {
 
 impl<'a> From<Named<'a>> for PatchTarget<'a> {
     fn from(named: Named<'a>) -> Self {
-        Self { kind: named.kind, namespace: named.namespace, name: named.name.to_owned() }
+        Self { kind: named.kind, namespace: named.namespace, name: named.name.to_owned(), field: named.field }
     }
 }

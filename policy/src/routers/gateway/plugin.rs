@@ -1,4 +1,7 @@
-//! Which routes, rules and backends a Rollout owns through the Gateway API plugin, as of its 0.15.
+//! Which routes, rules and backends a Rollout owns through the Gateway API plugin.
+//!
+//! No manifest says which release of the plugin runs. This takes the widest view, that of 0.15: later
+//! ones leave a rule alone unless it has both Services or the name of a managed route.
 
 use super::{GATEWAY_API, Route, RouteKind, RouteRule};
 use crate::model::rollout::Canary;
@@ -88,9 +91,15 @@ impl<'a> Plugin<'a> {
         routes.filter_map(|route| Some((route, self.claim_on(route)?))).collect()
     }
 
-    /// The names of the stable and the canary backend. The plugin knows nothing of ping-pong.
+    /// The names of the stable and the canary backend.
     pub fn stable_and_canary(self) -> Option<(&'a str, &'a str)> {
-        self.canary.0.get("stableService").text().zip(self.canary.0.get("canaryService").text())
+        let (stable, canary) = self.canary.stable_and_canary_services();
+        stable.text().zip(canary.text())
+    }
+
+    /// Whether it may be 0.15 or older, which cannot carry out a Rollout with `pingPong`.
+    pub fn may_be_old(self) -> bool {
+        !self.canary.0.get("pingPong").exists()
     }
 
     /// The rules in which the plugin sets the weight of every backend that has the name of the
@@ -98,7 +107,9 @@ impl<'a> Plugin<'a> {
     pub fn weighted_rules<'r>(self, route: Route<'r>) -> Vec<RouteRule<'r>> {
         let Some((stable, canary)) = self.stable_and_canary() else { return Vec::new() };
         let has_either = |rule: &RouteRule| rule.backend(stable).or(rule.backend(canary)).is_some();
-        route.rules().filter(has_either).filter(|rule| !self.takes_for_header_route(*rule)).collect()
+        let has_both = |rule: &RouteRule| rule.backend(stable).and(rule.backend(canary)).is_some();
+        let rules = route.rules().filter(|rule| if self.may_be_old() { has_either(rule) } else { has_both(rule) });
+        rules.filter(|rule| !self.takes_for_header_route(*rule)).collect()
     }
 
     /// Whether the plugin takes this rule for one that a `setHeaderRoute` step added: it has the
@@ -111,7 +122,7 @@ impl<'a> Plugin<'a> {
     pub fn is_canary_only(self, rule: RouteRule) -> bool {
         let mut names = rule.backends().map(|backend| backend.name());
         let canary = self.canary.0.get("canaryService").text();
-        canary.is_some() && names.next() == Some(canary) && names.next().is_none()
+        self.may_be_old() && canary.is_some() && names.next() == Some(canary) && names.next().is_none()
     }
 
     /// The name in `managedRoutes` that this rule has, alone or with a number after a hyphen.

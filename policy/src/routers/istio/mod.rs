@@ -1,10 +1,12 @@
 //! Istio: weights in VirtualServices, between two hosts or two subsets of a DestinationRule.
 
+mod name;
 mod protocol;
 mod resources;
 mod router;
 mod settings;
 
+pub use name::VirtualServiceName;
 pub use protocol::Protocol;
 pub use resources::destination_hosts;
 pub use settings::Istio;

@@ -1,7 +1,7 @@
 //! Istio's answers as a [`Router`].
 
-use super::settings::virtual_services;
-use super::{Istio, Protocol};
+use super::name::virtual_services;
+use super::{Istio, Protocol, VirtualServiceName};
 use crate::model::rollout::POD_HASH_LABEL;
 use crate::routers::prelude::*;
 
@@ -99,7 +99,7 @@ impl<'a> Router<'a> for Istio<'a> {
     }
 
     fn managed_route_holders(&self) -> Vec<Named<'a>> {
-        virtual_services(self.settings).collect()
+        VirtualServiceName::all(self.settings).filter_map(|name| name.readings().next()).collect()
     }
 
     fn patch_targets(&self) -> Option<Vec<PatchTarget<'a>>> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::name::virtual_services;
 use super::{ISTIO, Protocol};
 use crate::routers::prelude::*;
 
@@ -135,15 +136,4 @@ fn disown_other_hosts(routes: &mut [Route]) {
     for route in routes.iter_mut().filter(|route| route.claim != Claim::Listed && host(route) != Some(own)) {
         route.claim = Claim::Unrelated;
     }
-}
-
-/// A VirtualService in another namespace is written `name.namespace`.
-pub(super) fn virtual_services(settings: Node<'_>) -> impl Iterator<Item = Named<'_>> {
-    one_or_many(settings, "virtualService", "virtualServices").into_iter().filter_map(|entry| {
-        let mut named = Named::by(Kind::VIRTUAL_SERVICE, entry.get("name"))?;
-        let mut parts = named.name.split('.');
-        named.name = parts.next()?;
-        named.namespace.0 = parts.next().filter(|namespace| !namespace.is_empty()).or(named.namespace.0);
-        Some(named)
-    })
 }

@@ -51,6 +51,10 @@ impl Fault<'_> {
     pub fn lower_to_warning(&mut self) {
         self.severity = Severity::Warning;
     }
+
+    pub fn lower_to_note(&mut self) {
+        self.severity = Severity::Note;
+    }
 }
 
 /// Ends a message about a metric that cannot be measured.

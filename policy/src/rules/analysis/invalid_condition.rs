@@ -1,6 +1,7 @@
 use super::faults::{self, ERRORS, Faults};
-use crate::model::analysis::condition::{Condition, Flaw};
+use crate::model::analysis::condition::{Condition, Flaw, Measured};
 use crate::model::analysis::{Metric, placeholder};
+use crate::rules::newer;
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -10,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A condition cannot be evaluated",
     why: "Conditions are compiled only when the first measurement comes in, in the middle of a release. \
           This finds unknown names, plain slips of syntax, and a `result` used as the wrong type: a \
-          Prometheus vector is a list, and a Datadog result is one number.",
+          Prometheus vector is a list, a Datadog result is one number, and neither can be compared with a \
+          string. `if` and chained comparisons need Argo Rollouts 1.10.",
     bad: "
 # With a Prometheus query that gives a vector
 successCondition: result >= 0.95
@@ -22,11 +24,13 @@ successCondition: len(result) > 0 && result[0] >= 0.95
     check,
 };
 
+const NEWER_SYNTAX: Behaviour = Behaviour::ConditionsBranchAndChain;
+
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     faults::report(subject, cx, check_metric);
 }
 
-fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, _: &Context) {
+fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Context) {
     for key in ["successCondition", "failureCondition"].into_iter().filter(|_| metric.uses_conditions()) {
         let field = metric.node.get(key);
         let Some(written) = field.rendered() else { continue };
@@ -34,7 +38,19 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, _: &Context
         // An argument that is not known stands in as a number, though it may be any expression.
         let text = known.clone().unwrap_or_else(|| placeholder::masked(written, " 0 ").into());
         let fault = match Condition::parse(&text) {
-            Ok(condition) => type_fault(metric, &condition),
+            Ok(condition) => match condition.newer_syntax().filter(|_| cx.argo_lacks(NEWER_SYNTAX)) {
+                Some(syntax) if cx.may_be_as_new_as(NEWER_SYNTAX.since()) => {
+                    let what = format!("`{key}` of metric `{}`, with {syntax},", metric.name());
+                    let (message, help) = newer::needs(&what, NEWER_SYNTAX.since());
+                    faults.add(field, message, help).lower_to_note();
+                    type_fault(metric, &condition)
+                }
+                Some(syntax) => Some((
+                    format!("uses {syntax}"),
+                    format!("write it with `&&` and `||`, or upgrade to Argo Rollouts {}", NEWER_SYNTAX.since()),
+                )),
+                None => type_fault(metric, &condition),
+            },
             Err(Flaw::NotBoolean | Flaw::Assignment) if known.is_none() => None,
             Err(flaw) => Some(explain(flaw)),
         };
@@ -76,9 +92,17 @@ fn type_fault(metric: Metric, condition: &Condition) -> Option<(String, String)>
     } else if (gives_list(metric) || gives_number(metric)) && condition.is_bare_result() {
         ("is a number and not true or false", "compare it with a threshold")
     } else {
-        return None;
+        match condition.mismatched_literal(measured(metric))? {
+            "true" | "false" => ("compares a number with a boolean", "compare it with `1` or `0`"),
+            _ => ("compares a number with a string", "write the threshold as a number, without quotes"),
+        }
     };
     Some((fault.to_owned(), help.to_owned()))
+}
+
+fn measured(metric: Metric) -> Measured {
+    let is_numeric = ["prometheus", "datadog"].iter().any(|name| metric.provider(name).is_some());
+    if is_numeric { Measured::Numbers } else { Measured::Unknown }
 }
 
 /// A Prometheus query that selects series gives a vector, unless `scalar()` converts it.

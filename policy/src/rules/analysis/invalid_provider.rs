@@ -1,5 +1,6 @@
 use super::faults::{self, ERRORS, Faults};
 use crate::model::analysis::Metric;
+use crate::model::duration::seconds;
 use crate::rules::prelude::*;
 use crate::rules::spelling::has_slip;
 use crate::schema::argo::{self, PROVIDERS};
@@ -26,11 +27,14 @@ prometheus:
 const AGGREGATORS: [&str; 9] = ["avg", "min", "max", "sum", "last", "percentile", "mean", "l2norm", "area"];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    faults::report(subject, cx, |metric, faults, _| {
+    faults::report(subject, cx, |metric, faults, cx| {
         let mut provider = Provider { metric, faults };
         provider.check_count();
         provider.check_common_settings();
         provider.check_datadog();
+        if cx.argo_has(Behaviour::DatadogRequestTimeout) || !cx.settings.knows_argo || cx.is_accepted() {
+            provider.check_request_timeout();
+        }
         provider.check_web();
         provider.check_job();
     });
@@ -150,6 +154,16 @@ impl<'a> Provider<'a, '_> {
                 );
                 self.faults.add(field, message, format!("use one of `{}`", choices.join("`, `")));
             }
+        }
+    }
+
+    fn check_request_timeout(&mut self) {
+        const PATH: &str = "provider.datadog.requestTimeout";
+        self.faults.require_duration(self.metric, PATH);
+        // `seconds` rounds, and `500ms` is valid.
+        let is_positive = |text: &str| !text.starts_with('-') && text.contains(|c| matches!(c, '1'..='9'));
+        if self.metric.text(PATH).is_some_and(|text| seconds(&text).is_some() && !is_positive(&text)) {
+            self.add(self.metric.node.at(PATH), "has a `requestTimeout` of no time", "set one such as `30s`");
         }
     }
 

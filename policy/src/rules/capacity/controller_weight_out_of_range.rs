@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "This release of Argo Rollouts can compute a weight that is out of range",
     why: "With `dynamicStableScale`, an abort and a full promotion take the weight from the number of \
           available pods. Before 1.7, an abort with more stable pods than replicas gives the canary a \
-          negative weight. Up to 1.9, a full promotion with more canary pods than replicas gives it \
+          negative weight. From 1.2, a full promotion with more canary pods than replicas gives it \
           more than all traffic, and `maxTrafficWeight` times the pods overflows 32 bits. \
           `rollguard weights` gives the right answer in each of these states.",
     bad: "

@@ -47,12 +47,12 @@ fn autoscaler<'a>(canary: Canary<'a>, cx: &Context<'a>) -> Option<Autoscaled<'a>
 /// report fields that cannot be read.
 fn sized<'a>(canary: Canary<'a>, cx: &Context<'a>) -> Option<Strategy<'a>> {
     let stated = canary.0.object().at("spec.replicas").int().map(bounded).filter(|replicas| *replicas > 0);
-    Strategy::read(canary, stated.or_else(|| Some(autoscaler(canary, cx)?.least))?).ok()
+    Strategy::read(canary, stated.or_else(|| Some(autoscaler(canary, cx)?.least))?, cx.settings.argo).ok()
 }
 
 /// The strategy, for a fault that does not depend on the number of replicas.
 fn at_any_size<'a>(canary: Canary<'a>, cx: &Context<'a>) -> Option<Strategy<'a>> {
-    sized(canary, cx).or_else(|| Strategy::read(canary, 1).ok())
+    sized(canary, cx).or_else(|| Strategy::read(canary, 1, cx.settings.argo).ok())
 }
 
 fn has_step(canary: Canary, kind: &str) -> bool {

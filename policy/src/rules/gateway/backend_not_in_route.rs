@@ -7,7 +7,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A route that a Rollout drives lacks the stable or the canary Service",
     why: "The Gateway API plugin changes weights and never adds a backend. If the route lacks either \
           Service, every attempt fails and the release is stuck. If only one rule lacks the canary, the \
-          plugin still lowers the stable weight there, and at 100% that rule has no backend left; that is \
+          plugin up to its 0.15 still lowers the stable weight there, and at 100% that rule has no backend left; that is \
           a warning. The plugin compares names alone, so it does not notice a backend in the wrong namespace.",
     bad: "
 backendRefs:
@@ -44,6 +44,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn check_route<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &mut Context<'a>) {
     let Some((stable, canary)) = plugin.stable_and_canary() else { return };
     let rules = plugin.weighted_rules(route);
+    // With `pingPong` only a rule that has both counts, so the nearest miss says which one is absent.
+    let near_miss = route.rules().find(|rule| rule.backend(stable).or(rule.backend(canary)).is_some());
+    let rules = if rules.is_empty() && !plugin.may_be_old() { Vec::from_iter(near_miss) } else { rules };
     let is_absent = |name| rules.iter().all(|rule| rule.backend(name).is_none());
     let place = rules.first().map_or(route.0.at("spec.rules"), |rule| rule.0.get("backendRefs"));
     for (role, name, weight) in [("stable", stable, 100), ("canary", canary, 0)] {
@@ -69,8 +72,8 @@ fn check_route<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &m
         cx.report(
             rule.0.get("backendRefs"),
             format!(
-                "this rule has only `{stable}`, whose weight the plugin takes to 0, so its requests will fail \
-                 at the end of each release"
+                "this rule has only `{stable}`, whose weight the plugin (up to 0.15) takes to 0, so its \
+                 requests will fail at the end of each release"
             ),
             format!("add `{canary}` to this rule, or send it to a Service that the Rollout does not manage"),
         )

@@ -1,4 +1,4 @@
-use crate::routers::gateway::{PLUGIN_NAME, Plugin, RouteKind};
+use crate::routers::gateway::{Backend, PLUGIN_NAME, Plugin, RouteKind};
 use crate::rules::prelude::*;
 use crate::wording::closest;
 
@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "The Gateway API plugin cannot work with a Rollout's settings",
     why: "Argo Rollouts passes a plugin's settings on unread, so nothing rejects them, and each attempt \
-          to set a weight fails. The plugin must have its exact name, at least one route, `stableService` \
-          and `canaryService`. It always splits a total of 100. It passes over a key that it does not \
-          know, which is a warning.",
+          to set a weight fails. The plugin must have its exact name, at least one route, and either \
+          `pingPong` or `stableService` and `canaryService`. It skips a key that it does not know, which is \
+          a warning. Up to its 0.15 it ignores `maxTrafficWeight`, which therefore gets a note.",
     bad: "
 plugins:
   argoproj-labs/gatewayAPI:
@@ -40,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         );
     }
     for key in ["stableService", "canaryService"] {
-        if canary.0.get(key).text().is_none() {
+        if !canary.0.get("pingPong").exists() && canary.0.get(key).text().is_none() {
             cx.report(
                 canary.0.get(key),
                 format!(
@@ -50,16 +50,28 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             );
         }
     }
-    let max = canary.max_traffic_weight();
-    if max != 100 {
-        cx.report(
-            canary.0.at("trafficRouting.maxTrafficWeight"),
-            format!(
-                "the Gateway API plugin splits 100, not {max}, so the canary will get the wrong share and any \
-                 weight above 100 will be rejected"
-            ),
-            "remove `maxTrafficWeight`, and give each `setWeight` in percent",
-        );
+    check_total(plugin, cx);
+}
+
+fn check_total<'a>(plugin: Plugin<'a>, cx: &mut Context<'a>) {
+    let field = plugin.canary.0.at("trafficRouting.maxTrafficWeight");
+    match plugin.canary.max_traffic_weight() {
+        100 => {}
+        max if max > Backend::MAX_WEIGHT => {
+            cx.report(
+                field,
+                format!("a route's backend cannot have a weight of {max}, so the plugin will fail to set any weight"),
+                format!("keep `maxTrafficWeight` at or below {}", Backend::MAX_WEIGHT),
+            );
+        }
+        max => {
+            cx.report(
+                field,
+                format!("up to its 0.15 the Gateway API plugin splits 100, not {max}, and its release is not known"),
+                "check that the plugin supports `maxTrafficWeight`, or give each `setWeight` in percent",
+            )
+            .severity(Severity::Note);
+        }
     }
 }
 

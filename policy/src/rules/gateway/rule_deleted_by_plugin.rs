@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "The Gateway API plugin will take a rule of yours for its own and delete it",
     why: "Between releases the plugin (since its 0.13) removes the rules that `setHeaderRoute` steps added. \
-          It knows them by a name from `managedRoutes`, or by the canary Service being their only backend, \
-          so it also removes a hand-written preview rule.",
+          It knows them by a name from `managedRoutes`. Up to its 0.15 it also takes any rule whose only \
+          backend is the canary Service, such as a hand-written preview rule.",
     bad: "
 # The Rollout names this route, with useHeaderRoutes: true.
 kind: HTTPRoute
@@ -39,7 +39,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 (Some(managed), false) => {
                     cx.report(
                         rule.0.get("name"),
-                        "this rule has the name of a managed route, so the plugin will set no weight in it and will delete it",
+                        "this rule has the name of a managed route, so the plugin will delete it",
                         "rename the rule, or the managed route",
                     )
                     .related(managed, "the managed route");
@@ -47,8 +47,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 (None, true) if !is_from_a_step(rule, plugin.canary) => {
                     cx.report(
                         rule.0.get("backendRefs"),
-                        "the canary is this rule's only backend, so the plugin will take it for a header route and delete it",
-                        "move the rule to a route that the Rollout does not name, or make it with a `setHeaderRoute` step",
+                        "the canary is this rule's only backend, so the plugin (0.13 to 0.15) will take it for a header route and delete it",
+                        "upgrade the plugin, or move the rule to a route that the Rollout does not name",
                     )
                     .related(named.field, "the Rollout drives the route");
                 }

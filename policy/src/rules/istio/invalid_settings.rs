@@ -1,5 +1,6 @@
 use super::view::View;
-use crate::routers::Router;
+use crate::routers::istio::VirtualServiceName;
+use crate::rules::newer;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_one_form};
 
@@ -9,8 +10,9 @@ pub(super) const RULE: Rule = Rule {
     summary: "`trafficRouting.istio` is incomplete or contradicts itself",
     why: "It needs exactly one of `virtualService` and `virtualServices`, and a `destinationRule` needs a name \
           and two different subsets, and must be in the Rollout's namespace. \
-          In a VirtualService's name, what follows a dot is read as its namespace, \
-          so one whose own name has a dot is never found.",
+          In a VirtualService's name, the namespace follows a dot. Before 1.10 that is the first dot, \
+          so one whose own name has a dot is never found. From 1.10 it is the last, so \
+          `checkout.shop.svc.cluster.local` is no longer found.",
     bad: "
 istio:
   virtualService: {name: checkout}
@@ -34,22 +36,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         require_name(entry.get("name"), "the VirtualService", cx);
     }
-    for named in istio.objects() {
-        if cx.settings.argo.is_some()
-            && cx.given.find_named(named).is_none()
-            && let Some(dotted) = cx.named_by(named.kind, named.field)
-        {
-            let namespace = named.namespace.0.unwrap_or_default();
-            cx.report(
-                named.field,
-                format!(
-                    "this is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected",
-                    named.name
-                ),
-                "give the VirtualService a name without dots",
-            )
-            .related(dotted.at("metadata.name"), "will not be found");
-        }
+    if cx.settings.argo.is_some() {
+        VirtualServiceName::all(settings).for_each(|name| check_dots(name, cx));
     }
     let Some(subsets) = istio.subsets else { return };
     if let Some(rule) = istio.destination_rule().filter(|rule| cx.given.find_named(*rule).is_none())
@@ -77,4 +65,29 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         )
         .related(subsets.stable, "the same name");
     }
+}
+
+/// Reports a name that leads to a given VirtualService, but not as the release in use reads it.
+fn check_dots<'a>(name: VirtualServiceName<'a>, cx: &mut Context<'a>) {
+    let (old, new) = (name.by_first_dot(), name.by_last_dot());
+    let (keeps_dots, since) = (cx.argo_has(Behaviour::IstioDottedNames), Behaviour::IstioDottedNames.since());
+    let read = if keeps_dots { new } else { old };
+    let mut readings = [read, old, new, name.as_written()].into_iter();
+    let Some(meant) = readings.find_map(|named| cx.given.find_named(named)).filter(|meant| !read.is(*meant))
+    else {
+        return;
+    };
+    if new.is(meant) && cx.may_be_as_new_as(since) {
+        let (message, help) = newer::needs("a VirtualService with a dot in its name", since);
+        cx.report(read.field, message, help).severity(Severity::Note);
+        return;
+    }
+    let help = match meant.namespace().0.unwrap_or("NAMESPACE") {
+        namespace if keeps_dots => format!("write `{}.{namespace}`", meant.name()),
+        _ if new.is(meant) => format!("give the VirtualService a name without dots, or upgrade to Argo Rollouts {since}"),
+        _ => "give the VirtualService a name without dots".to_owned(),
+    };
+    let namespace = read.namespace.0.unwrap_or_default();
+    let message = format!("this is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected", read.name);
+    cx.report(read.field, message, help).related(meant.at("metadata.name"), "will not be found");
 }

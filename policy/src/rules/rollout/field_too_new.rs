@@ -1,4 +1,5 @@
 use super::shapes::for_each_struct;
+use crate::rules::newer;
 use crate::rules::prelude::*;
 use crate::schema::argo;
 
@@ -7,7 +8,9 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A field is newer than the Argo Rollouts in use",
     why: "The CRD of that release lacks the field, so it is refused or silently dropped. A step that loses \
-          its only field makes the Rollout invalid. Set the release with `--argo-version`.",
+          its only field makes the Rollout invalid. Set the release with `--argo-version`; without it, a \
+          field that is newer than the default gets a note. A live object or an admission request is not \
+          judged, since its API server has accepted every field.",
     bad: "
 # With --argo-version 1.6
 workloadRef:
@@ -23,12 +26,17 @@ workloadRef:
 };
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
-    let Some(version) = cx.settings.argo else { return };
+    let Some(version) = cx.settings.argo.filter(|_| !cx.is_accepted()) else { return };
     for_each_struct(cx, |map, fields, cx| {
         for known in fields {
             if let Some(since) = known.since.filter(|since| version < *since)
                 && let Some(field) = map.get(known.name).present()
             {
+                if cx.may_be_as_new_as(since) {
+                    let (message, help) = newer::needs(&format!("`{}`", known.name), since);
+                    cx.report(field, message, help).severity(Severity::Note);
+                    continue;
+                }
                 cx.report(
                     field,
                     format!(

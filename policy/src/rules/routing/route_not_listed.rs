@@ -61,7 +61,11 @@ fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
         let host = route.backend(Role::Canary).and_then(|backend| Host::of(backend.name).service());
         host.is_some_and(|(name, namespace)| name == own_name && namespace.may_be(own_namespace))
     };
-    let missing = istio.objects().into_iter().find(|named| cx.given.find_named(*named).is_none());
+    let named = istio.objects();
+    let missing = named
+        .chunk_by(|a, b| a.field.is(b.field))
+        .find(|readings| readings.iter().all(|named| cx.given.find_named(*named).is_none()))
+        .map(|readings| readings[0]);
     for other in cx.related(Kind::VIRTUAL_SERVICE) {
         if istio.entries_for(other).next().is_none()
             && let Some(route) =

@@ -1,4 +1,5 @@
 use crate::routers::{self, Feature};
+use crate::rules::newer;
 use crate::rules::prelude::*;
 use crate::wording::quoted_list;
 
@@ -7,7 +8,7 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A step or option needs a traffic router that the Rollout does not use",
     why: "Argo Rollouts rejects the Rollout. `setHeaderRoute` needs Istio, ALB, APISIX or a plugin; \
-          `setMirrorRoute` needs Istio; `pingPong` needs ALB or Istio; an experiment's `weight` needs \
+          `setMirrorRoute` needs Istio or a plugin; `pingPong` needs ALB, Istio or a plugin; an experiment's `weight` needs \
           ALB, SMI, Istio or a plugin; and `maxTrafficWeight` needs NGINX or a plugin. Older releases \
           support fewer. Beside NGINX, any other built-in router goes on reading weights as percentages, \
           whatever `maxTrafficWeight` says.",
@@ -75,11 +76,17 @@ fn require(at: Node, what: &str, feature: Feature, canary: Canary, cx: &mut Cont
     if unknown || available.iter().any(|key| is_used(key)) {
         return true;
     }
+    let by_upgrade = support.iter().find(|(key, _)| is_used(key));
+    if let Some((_, behaviour)) = by_upgrade.filter(|(_, behaviour)| cx.may_be_as_new_as(behaviour.since())) {
+        let (message, help) = newer::needs(&format!("{what} with this router"), behaviour.since());
+        cx.report(at, message, help).severity(Severity::Note);
+        return true;
+    }
     let problem = match canary.traffic_routing() {
         Some(_) => "does not work with this Rollout's router",
         None => "needs `trafficRouting`",
     };
-    let help = match support.iter().find(|(key, _)| is_used(key)) {
+    let help = match by_upgrade {
         Some((key, behaviour)) => {
             format!("remove it, or upgrade: `{key}` supports it from Argo Rollouts {}", behaviour.since())
         }

@@ -130,7 +130,7 @@ const DATADOG: Shape = Struct(&[
     field("interval", Text).defaulting_to("5m"),
     field("queries", TEXT_MAP).since(1, 7),
     field("query", Text),
-    field("requestTimeout", Any).since(1, 10),
+    field("requestTimeout", Text).since(1, 10),
     field("secretRef", Struct(&[field("name", Text), field("namespaced", Bool)])).since(1, 8),
 ]);
 

@@ -5,6 +5,7 @@ use super::{Draft, Serving};
 use crate::api::InvalidInput;
 use crate::model::duration::{in_words, pause_seconds};
 use crate::model::rollout::Canary;
+use crate::releases::ArgoVersion;
 use crate::traffic::number::count;
 use crate::traffic::rehearsal::{Moment, peak_between, rehearse, template_pods};
 use crate::traffic::replicas::{Counts, abort_delay_seconds};
@@ -12,8 +13,8 @@ use crate::traffic::strategy::{Scale, Step, Strategy};
 use crate::wording::counted;
 
 /// Adds the stages, and returns the name of the strategy.
-pub(super) fn plan<'a>(canary: Canary<'a>, draft: &mut Draft<'a>) -> Result<String, InvalidInput> {
-    let strategy = Strategy::read(canary, draft.replicas)?;
+pub(super) fn plan<'a>(canary: Canary<'a>, argo: Option<ArgoVersion>, draft: &mut Draft<'a>) -> Result<String, InvalidInput> {
+    let strategy = Strategy::read(canary, draft.replicas, argo)?;
     let (analyses, start_up) = (Analyses::given_with(draft), draft.start_up()?);
     let start_up =
         |from: Counts, to: Counts| if to.canary > from.canary { start_up } else { Wait::default() };

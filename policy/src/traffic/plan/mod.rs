@@ -37,7 +37,7 @@ pub(crate) fn plan<'a>(
             subject.name(),
         );
         match (rollout.canary(), rollout.blue_green()) {
-            (Some(strategy), _) => canary::plan(strategy, &mut draft)?,
+            (Some(strategy), _) => canary::plan(strategy, super::argo_for(subject, settings)?, &mut draft)?,
             (None, Some(strategy)) => blue_green::plan(strategy, &mut draft)?,
             (None, None) => return Err(super::no_strategy(rollout)),
         }

@@ -17,7 +17,7 @@ fn for_each_size(canary: Value, check: impl Fn(&Strategy)) {
     let json = rollout(1, canary, json!({})).to_string();
     let document = Document::parse(&json).unwrap();
     for replicas in 0..=MOST_REPLICAS {
-        check(&Strategy::read(Canary::of(document.object()).unwrap(), replicas).unwrap());
+        check(&Strategy::read(Canary::of(document.object()).unwrap(), replicas, None).unwrap());
     }
 }
 

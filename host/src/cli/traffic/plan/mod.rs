@@ -9,7 +9,6 @@ use rollguard::traffic::Release;
 use super::Wanted;
 use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
-use rollguard_engine::config::Config;
 use rollguard_engine::traffic::{Call, FLAGGER_CANARY, ROLLOUT, Topic};
 
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     replicas: Option<u32>,
 
-    /// The Argo Rollouts release that must accept the Rollout [default: that of rollguard.toml, or 1.9]
+    /// The Argo Rollouts release in use [default: that of the live state or of rollguard.toml, or 1.9]
     #[arg(long, value_name = "X.Y|none")]
     argo_version: Option<String>,
 
@@ -49,13 +48,12 @@ struct Planned {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let argo_version = args.argo_version.clone().or(Config::load(None)?.argo_version);
     let subjects = Wanted {
         input: &args.input,
         live: &args.live,
         kinds: &[ROLLOUT, FLAGGER_CANARY],
         topic: Topic::Plan,
-        argo_version: argo_version.as_deref(),
+        argo_version: args.argo_version.as_deref(),
         setting: ("replicas", args.replicas),
     };
     let (plans, outcome) = subjects.ask(|Call { policy, subject, related, settings }| {
