@@ -24,6 +24,7 @@ mod component;
 mod routers;
 mod rules;
 mod schema;
+mod server;
 mod settings;
 mod transition;
 mod wording;

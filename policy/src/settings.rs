@@ -10,6 +10,7 @@ pub(crate) use owners::Owners;
 use serde::de::DeserializeOwned;
 
 use crate::api::{InvalidInput, Setting};
+use crate::model::Kind;
 use crate::releases::ArgoVersion;
 use crate::rules::groups::Enabled;
 use crate::wording::closest;
@@ -22,6 +23,7 @@ const NAMES: &[&str] = &[
     "baseline",
     "canary-replicas",
     "canary-weight",
+    "defined-kinds",
     "enable",
     "enforce",
     "field-manager",
@@ -63,12 +65,14 @@ pub(crate) struct Settings<'a> {
     /// Whether `argo` was given or found, and is not just the default.
     pub knows_argo: bool,
     pub accepted: Accepted,
+    /// The kinds whose CRD comes with each subject, as `Kind.group` with commas between.
+    pub defined_kinds: &'a str,
     /// After [`Self::for_subject`], only those that serve the subject.
     pub installations: Vec<Installation>,
 }
 
 /// Which subjects have been through the CRD that they are judged for, and so have no field that it lacks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Accepted {
     IfLive,
     /// The API server drops unknown fields and adds defaults before it calls a webhook.
@@ -94,8 +98,13 @@ impl<'a> Settings<'a> {
             is_audit: get("live-audit") == Some("true"),
             knows_argo: get("argo-version").is_some(),
             accepted: Accepted::IfLive,
+            defined_kinds: get("defined-kinds").unwrap_or_default(),
             installations: json_of(settings, INSTALLED)?.unwrap_or_default(),
         })
+    }
+
+    pub fn has_crd_of(&self, kind: Kind) -> bool {
+        self.defined_kinds.split(',').any(|defined| defined.split_once('.') == Some((kind.name, kind.group)))
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::api::validate::{Finding, Reference, Request, Rule};
 use crate::api::{InvalidInput, Setting};
 use crate::model::Document;
-use crate::references::{Needs, with_old_name};
+use crate::references::{Needs, members, with_old_name};
 use crate::rules::{self, Context};
 use crate::settings::Settings;
 
@@ -19,6 +19,7 @@ pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>,
     let settings = Settings::parse(settings)?;
     let subject = Document::parse_to_any_depth(subject)?.in_namespace(settings.namespace);
     let mut needs = if settings.is_audit { Needs::at_rest } else { Needs::of }(subject.object());
+    members::collect(subject.object(), &settings, &mut needs);
     // Something else may deploy an object under the old name.
     for (named, _) in with_old_name(subject.object(), &settings.renames) {
         needs.want(named);

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::model::Node;
+
 /// More names than this make a message hard to read.
 const MOST_LISTED: usize = 8;
 
@@ -37,6 +39,16 @@ pub(crate) fn quoted_list<T: Display>(items: impl IntoIterator<Item = T>) -> Str
         None => "none".to_owned(),
         Some((only, [])) => only.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
+    }
+}
+
+/// "`port`", or "an item of `ports`".
+pub(crate) fn field_name(field: Node) -> String {
+    match (field.key(), field.parent().key()) {
+        (Some(key), _) => format!("`{key}`"),
+        (None, Some(list)) => format!("an item of `{list}`"),
+        (None, None) if field.index().is_some() => "an item".to_owned(),
+        (None, None) => "the object".to_owned(),
     }
 }
 

@@ -9,7 +9,7 @@ use super::place::Place;
 use super::prediction::Prediction;
 use super::stored;
 use crate::api::drift::NonChange;
-use crate::schema::{Format, ListType};
+use crate::schema::{Expected, ListType};
 
 /// Every such difference, with its reason.
 pub(super) fn explain(prediction: &Prediction, root: Place) -> Vec<NonChange> {
@@ -115,13 +115,13 @@ impl Explainer<'_> {
         let says_nothing = sent.is_none_or(|sent| is_empty(sent) || is_zero(sent));
         let in_secret = |pointer: &str| place.pointer.starts_with(pointer) && place.schema.is_native();
         let owners = place.owners();
-        match place.schema.format() {
+        match place.schema.expected() {
             _ if old.is_none() && says_nothing => "an empty value is not stored",
             _ if old.is_none() && in_secret("/stringData") => "stored in `data`",
             _ if old.is_none() => "cleared by the API server",
             _ if defaulted == old && sent.is_none() && in_secret("/data") => "given in `stringData`",
-            Some(Format::Quantity) if !says_nothing => "the same quantity",
-            Some(Format::Base64) if defaulted == old => "the same bytes",
+            Expected::Quantity if !says_nothing => "the same quantity",
+            Expected::Base64 if defaulted == old => "the same bytes",
             _ if defaulted == old => "defaulted by the API server",
             _ if !owners.is_empty() => return format!("owned by {}", owners.join(" and ")),
             _ if !says_nothing => "overridden by the API server",

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::defaults;
 use super::json::{is_empty, is_zero};
 use crate::model::quantity::Quantity;
-use crate::schema::{Format, Schema};
+use crate::schema::{Expected, Schema};
 
 /// Rewrites `value` as it would be stored.
 pub(crate) fn normalise(value: &mut Value, schema: Schema) {
@@ -35,8 +35,8 @@ pub(crate) fn normalise(value: &mut Value, schema: Schema) {
 /// In a Go slice or map, `null` is the zero of the element's type.
 fn normalise_element(value: &mut Value, schema: Schema) {
     if value.is_null() && schema.is_native() {
-        *value = match schema.format() {
-            Some(Format::Quantity) => "0".into(),
+        *value = match schema.expected() {
+            Expected::Quantity => "0".into(),
             _ if schema.native_struct().is_some() => Map::new().into(),
             _ => "".into(),
         };
@@ -53,7 +53,7 @@ fn native_struct(map: &mut Map<String, Value>, schema: Schema, name: &str) {
         if let Value::Object(resources) = value
             && !is_struct
             && name.starts_with("core.")
-            && field.field("").format() == Some(Format::Quantity)
+            && field.field("").expected() == Expected::Quantity
         {
             resources.values_mut().for_each(round_to_milli);
         }
@@ -89,13 +89,13 @@ fn add_defaults(map: &mut Map<String, Value>, schema: Schema) {
 }
 
 fn respell(value: &mut Value, schema: Schema) {
-    let respelled = match schema.format() {
-        Some(Format::Quantity) => Quantity::from_json(value).map(|quantity| quantity.to_string()),
-        Some(Format::Base64) => value.as_str().and_then(|text| {
+    let respelled = match schema.expected() {
+        Expected::Quantity => Quantity::from_json(value).map(|quantity| quantity.to_string()),
+        Expected::Base64 => value.as_str().and_then(|text| {
             let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?;
             Some(BASE64_STANDARD.encode(bytes))
         }),
-        None => None,
+        _ => None,
     };
     if let Some(text) = respelled {
         *value = text.into();

@@ -51,6 +51,7 @@ impl Kind<'static> {
     pub const HPA: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
     pub const INGRESS: Self = Self::new("networking.k8s.io", "Ingress");
     pub const NETWORK_POLICY: Self = Self::new("networking.k8s.io", "NetworkPolicy");
+    pub const DISRUPTION_BUDGET: Self = Self::new("policy", "PodDisruptionBudget");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
 
     pub const ANALYSIS_RUN: Self = Self::new("argoproj.io", "AnalysisRun");

@@ -36,6 +36,11 @@ impl<'a> Object<'a> {
         self.0.get("apiVersion").str().unwrap_or_default()
     }
 
+    /// The `v1` of `apps/v1`.
+    pub fn version(self) -> &'a str {
+        self.api_version().rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn kind(self) -> Kind<'a> {
         let document = self.0.document;
         Kind::new(document.text(document.landmarks.group), document.text(document.landmarks.kind))

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Node;
+
 const NANOS_PER_UNIT: i128 = 1_000_000_000;
 const NANOS_PER_MILLI: u128 = 1_000_000;
 
@@ -36,7 +38,7 @@ impl Quantity {
         let (number, suffix) = text.split_at(digits_end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let fraction = fraction.trim_end_matches('0');
-        let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
+        let digits: u128 = if fraction.is_empty() { whole.parse() } else { [whole, fraction].concat().parse() }.ok()?;
 
         let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
         let (notation, digits, exponent) = if let Some(step) = position(&DECIMAL_SUFFIXES) {
@@ -51,6 +53,11 @@ impl Quantity {
         let scale = 10_u128.checked_pow(u32::try_from(shift.unsigned_abs()).ok()?)?;
         let nanos = if shift < 0 { digits.div_ceil(scale) } else { digits.checked_mul(scale)? };
         Some(Self { nanos: sign * i128::try_from(nanos).ok()?, notation })
+    }
+
+    /// The amount in a field, which may be a string or a number.
+    pub fn of(field: Node) -> Option<Self> {
+        field.str().map_or_else(|| Self::parse(&field.number()?.to_string()), Self::parse)
     }
 
     /// Reads a JSON string or number.

@@ -3,6 +3,8 @@
 //! Only these reach the rules, so a rule that looks an object up needs a line in this module or in its
 //! router's.
 
+pub(crate) mod members;
+
 mod argo;
 mod controllers;
 mod kinds;

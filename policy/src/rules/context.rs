@@ -12,7 +12,7 @@ use crate::model::running::template_of;
 use crate::model::{Document, Given, Kind, Namespace, Node, Object};
 use crate::releases::{ArgoVersion, Behaviour};
 use crate::routers::{self, InUse, Weighted};
-use crate::schema::argo::Shape;
+use crate::schema::validator::Fault;
 use crate::settings::{Accepted, Settings};
 
 /// The objects of one `check` call and the findings so far.
@@ -33,7 +33,8 @@ pub(crate) struct Context<'a> {
 #[derive(Default)]
 pub(super) struct Shared<'a> {
     pub prediction: Option<Rc<Prediction>>,
-    pub shapes: Option<Rc<Vec<(Node<'a>, Shape)>>>,
+    pub faults: Option<Rc<Vec<Fault<'a>>>>,
+    pub pod_faults: Option<Rc<Vec<Fault<'a>>>>,
     pub weighted: Option<Rc<Vec<Weighted<'a>>>>,
     pub istio: Option<Rc<View<'a>>>,
 }
@@ -115,6 +116,11 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn add(&mut self, at: Node, message: String, help: String) -> Report<'_> {
         self.findings.add(self.running.expect("only `run` hands out the context"), at, message, help)
+    }
+
+    /// Whether an earlier rule has found an error in that field. For a map, one in a field of its own counts too.
+    pub fn has_error_at(&self, field: Node) -> bool {
+        self.findings.has_error_at(field)
     }
 
     pub fn subject(&self) -> Object<'a> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod groups;
 
+mod conformance;
 mod context;
 mod family;
 mod header;
@@ -26,6 +27,7 @@ mod ignore;
 mod istio;
 mod kustomize;
 mod nginx;
+mod object;
 mod progress;
 mod reference;
 mod rollout;
@@ -77,6 +79,7 @@ const FAMILIES: &[Family] = &[
     traefik::FAMILY,
     update::FAMILY,
     weight::FAMILY,
+    object::FAMILY,
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {

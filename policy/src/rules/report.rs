@@ -30,6 +30,15 @@ impl Findings {
         Report::Listed(self.listed.push_mut(finding(rule, location(at, String::new()), message, help)))
     }
 
+    pub fn has_error_at(&self, field: Node) -> bool {
+        let (object, pointer) = (field.object().number(), field.pointer());
+        let mut errors = self.listed[..self.first_of_rule].iter().filter(|found| found.severity == Severity::Error);
+        errors.any(|Finding { location, .. }| {
+            let rest = location.path.strip_prefix(&pointer).filter(|_| location.object == object);
+            rest.is_some_and(|rest| rest.is_empty() || rest.rfind('/') == Some(0))
+        })
+    }
+
     /// Call when `rule` has run.
     pub fn end_rule(&mut self, rule: &Rule) {
         if !self.unlisted.is_empty() {

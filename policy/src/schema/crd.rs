@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::ListType;
+use super::{Expected, ListType};
 use crate::model::{Kind, Node, Object};
 
 /// Part of an `openAPIV3Schema`.
 #[derive(Clone, Copy)]
 pub(crate) struct Type<'a> {
     /// Missing below a field that preserves unknown fields.
-    node: Node<'a>,
+    pub(super) node: Node<'a>,
     is_root: bool,
 }
 
@@ -35,6 +35,29 @@ impl<'a> Type<'a> {
 
     pub(super) fn field(self, key: &str) -> Self {
         Self::nested(self.node.get("properties").find(key).unwrap_or(self.node.get("additionalProperties")))
+    }
+
+    pub(super) fn expected(self) -> Expected {
+        match (self.node.get("type").str(), self.node.get("format").str()) {
+            _ if self.node.get("x-kubernetes-int-or-string").is_true() => Expected::IntOrText,
+            (Some("array"), _) => Expected::List,
+            (Some("boolean"), _) => Expected::Bool,
+            (Some("integer"), Some("int32")) => Expected::Int32,
+            (Some("integer"), _) => Expected::Int64,
+            (Some("number"), _) => Expected::Number,
+            (Some("object"), _) => Expected::Map,
+            (Some("string"), Some("date-time")) => Expected::Time,
+            (Some("string"), _) => Expected::Text,
+            _ => Expected::Any,
+        }
+    }
+
+    /// Whether the server stores a field of this name.
+    pub(super) fn keeps(self, key: &str) -> bool {
+        self.declares(key)
+            || self.node.get("additionalProperties").exists()
+            || self.node.get("x-kubernetes-preserve-unknown-fields").is_true()
+            || (self.is_resource() && matches!(key, "apiVersion" | "kind"))
     }
 
     pub(super) fn item(self) -> Self {

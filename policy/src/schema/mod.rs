@@ -1,18 +1,25 @@
-//! What the API server knows of a kind: its fields, how its lists and maps merge, and what it defaults.
+//! What the API server knows of a kind: what its fields may hold, how they merge, and what it defaults.
 //!
 //! Each kind is described once: Argo Rollouts' in [`argo`], and the others in a generated `table`. A
 //! CRD that is given overrides either.
 
 pub(crate) mod argo;
+pub(crate) mod cel;
+pub(crate) mod validator;
 
+mod acceptance;
 mod crd;
+mod limits;
 mod outline;
 mod table;
 
 use serde_json::Value;
 
 use crate::model::{Kind, Node, Object};
+pub(crate) use acceptance::Expected;
 use outline::Outline;
+use table::Flag;
+pub(crate) use table::knows;
 
 /// The schema of one version of a kind, from the best source at hand.
 pub(crate) struct KindSchema<'a> {
@@ -30,15 +37,14 @@ impl<'a> KindSchema<'a> {
     /// The schema of `manifest`: by its CRD if that is among `related`, else built in, else as far
     /// as the `managedFields` of `live` show it.
     pub fn of(manifest: Object<'a>, live: Object<'a>, related: &[Object<'a>]) -> Self {
-        let kind = manifest.kind();
-        let version = manifest.api_version().rsplit('/').next().unwrap_or_default();
+        let (kind, version) = (manifest.kind(), manifest.version());
         let mut crds = related.iter().filter(|object| object.is(Kind::CRD));
         if let Some((root, has_status)) = crds.find_map(|crd| crd::root(*crd, kind, version)) {
             Self { source: Source::Known(Schema::Custom(root)), has_status }
         } else if let Some((root, has_status)) = argo::stored::root(kind) {
             Self { source: Source::Known(root), has_status }
         } else if let Some(root) = table::Type::of_kind(kind, version) {
-            Self { source: Source::Known(Schema::BuiltIn(root)), has_status: root.has(table::STATUS) }
+            Self { source: Source::Known(Schema::BuiltIn(root)), has_status: root.has(Flag::Status) }
         } else {
             Self { source: Source::Inferred(Outline::of(live)), has_status: true }
         }
@@ -55,7 +61,7 @@ impl<'a> KindSchema<'a> {
 /// The schema of one value.
 #[derive(Clone, Copy)]
 pub(crate) enum Schema<'a> {
-    BuiltIn(table::Type),
+    BuiltIn(&'static table::Type),
     Argo(argo::stored::Type),
     Custom(crd::Type<'a>),
     Inferred(&'a Outline<'a>),
@@ -73,13 +79,6 @@ pub(crate) enum ListType {
     Set,
     /// Items are told apart by these fields.
     Keyed(Vec<String>),
-}
-
-/// A scalar that has several spellings.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Format {
-    Quantity,
-    Base64,
 }
 
 impl<'a> Schema<'a> {
@@ -132,7 +131,7 @@ impl<'a> Schema<'a> {
     pub fn is_atomic(self, value: &Value) -> bool {
         match (value, self) {
             (Value::Array(_), _) => self.list_type() == ListType::Atomic,
-            (Value::Object(_), Self::BuiltIn(built_in)) => built_in.is_atomic_map(),
+            (Value::Object(_), Self::BuiltIn(built_in)) => built_in.is_atomic_map,
             (Value::Object(_), Self::Argo(argo)) => argo.is_atomic_map(),
             (Value::Object(_), Self::Custom(custom)) => custom.is_atomic_map(),
             // An empty map is recorded just like an atomic one.
@@ -175,7 +174,7 @@ impl<'a> Schema<'a> {
     /// The CEL rules that compare this value with its old self, each with its message.
     pub fn transition_rules(self) -> Vec<(&'a str, Option<&'a str>)> {
         match self {
-            Self::BuiltIn(built_in) if built_in.has(table::FROZEN) => vec![("self == oldSelf", None)],
+            Self::BuiltIn(built_in) if built_in.has(Flag::Frozen) => vec![("self == oldSelf", None)],
             Self::Argo(argo) if argo.is_frozen() => vec![("self == oldSelf", None)],
             Self::Custom(custom) => custom.validations().filter_map(transition_rule).collect(),
             _ => Vec::new(),
@@ -200,27 +199,20 @@ impl<'a> Schema<'a> {
         matches!(self, Self::BuiltIn(built_in) if built_in.is_untyped())
     }
 
-    pub fn format(self) -> Option<Format> {
-        match self {
-            Self::BuiltIn(built_in) => built_in.format(),
-            _ => None,
-        }
-    }
-
     /// Whether `""`, `0` and `false` in this field are stored as nothing.
     pub fn omits_zero(self) -> bool {
-        matches!(self, Self::BuiltIn(built_in) if built_in.has(table::OMITS_ZERO))
+        matches!(self, Self::BuiltIn(built_in) if built_in.has(Flag::OmitsZero))
     }
 
     /// Whether a client-side apply that changes this map drops the keys that it does not send.
     pub fn retains_keys(self) -> bool {
-        matches!(self, Self::BuiltIn(built_in) if built_in.has(table::RETAINS_KEYS))
+        matches!(self, Self::BuiltIn(built_in) if built_in.has(Flag::RetainsKeys))
     }
 
     /// Whether a custom resource may hold `null` here; `None` if the schema does not say.
     pub fn is_nullable(self) -> Option<bool> {
         match self {
-            Self::BuiltIn(built_in) => (!built_in.is_untyped()).then(|| built_in.has(table::NULLABLE)),
+            Self::BuiltIn(built_in) => (!built_in.is_untyped()).then(|| built_in.has(Flag::Nullable)),
             Self::Argo(argo) => (!argo.is_untyped()).then_some(false),
             Self::Custom(custom) => custom.is_nullable(),
             Self::Inferred(_) | Self::Unknown => None,

@@ -1,200 +1,193 @@
-//! The built-in schemas, read in place from the table that `scripts/generate-schemas` writes.
-//!
-//! Rows are sorted by their first column, and tabs separate columns. A row `@group/Kind` lists the
-//! versions of a kind. Any other names a struct and lists its fields, except the scalars that there
-//! is nothing to say about; `*` stands for every undeclared field. A column is
-//! `key type flags default`, where a type is one of:
-//!
-//! | type | meaning |
-//! | --- | --- |
-//! | `scalar`, `quantity`, `bytes`, `any` | no fields are known |
-//! | `core.v1.Probe`, `tls#2` | a Go struct, or a struct of a CRD |
-//! | `{}T` | a map |
-//! | `!T` | an atomic struct or map |
-//! | `[]T`, `[=]T`, `[port,protocol]T` | an atomic list, a set, a keyed list |
+//! The built-in schemas, which `compile.rs` makes from the generated table.
 
 use serde_json::Value;
 
-use super::{Format, ListType};
-use crate::model::Kind;
+use super::{Expected, ListType};
+use crate::model::{Kind, same};
 
-const TABLE: &str = include_str!("built_in.tsv");
+include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
-pub(super) const FROZEN: char = 'f';
-pub(super) const NULLABLE: char = 'n';
-const REQUIRED: char = 'q';
-pub(super) const RETAINS_KEYS: char = 'r';
-pub(super) const STATUS: char = 's';
-/// The default counts in a list's key, and is not stored.
-const UNWRITTEN: char = 'u';
-pub(super) const OMITS_ZERO: char = 'z';
+/// A letter in a column of the table.
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    Frozen = b'f' as isize,
+    Nullable = b'n' as isize,
+    /// OpenAPI calls the field required, and the server takes it when it is left out.
+    ValidAtZero = b'o' as isize,
+    Required = b'q' as isize,
+    RetainsKeys = b'r' as isize,
+    Status = b's' as isize,
+    /// The default counts in a list's key, and is not stored.
+    Unwritten = b'u' as isize,
+    OmitsZero = b'z' as isize,
+}
 
 /// One column of the table, or a part of its type.
-#[derive(Clone, Copy)]
 pub(crate) struct Type {
-    expression: &'static str,
-    flags: &'static str,
+    form: Form,
+    flags: u32,
+    /// JSON, or empty.
     default: &'static str,
-    /// The columns of the struct's row, if this is a struct.
-    columns: Option<&'static str>,
+    /// JSON Schema keywords, or empty.
+    pub(super) limits: &'static str,
+    pub(super) is_atomic_map: bool,
     pub(super) is_native: bool,
 }
 
+enum Form {
+    Plain(Expected),
+    Map(&'static Type),
+    /// With the fields that tell its items apart, or `=` for a set.
+    List(&'static str, &'static Type),
+    Struct(&'static Struct),
+}
+
+struct Struct {
+    name: &'static str,
+    fields: &'static [(&'static str, Type)],
+}
+
+impl Struct {
+    fn field(&self, key: &str) -> Option<&'static Type> {
+        self.fields.iter().find(|(name, _)| same(name, key)).map(|(_, field)| field)
+    }
+
+    /// The type of the fields that it does not declare, if it keeps those.
+    fn rest(&self) -> Option<&'static Type> {
+        self.fields.first().filter(|(name, _)| *name == "*").map(|(_, field)| field)
+    }
+}
+
+/// Whether the table has any version of `kind`.
+pub(crate) fn knows(kind: Kind) -> bool {
+    versions_of(kind).is_some()
+}
+
+fn versions_of(kind: Kind) -> Option<&'static Struct> {
+    KINDS.iter().find(|(known, _)| known.is(kind)).map(|(_, versions)| *versions)
+}
+
 impl Type {
-    pub(super) fn object_meta() -> Self {
-        Self::new("meta.v1.ObjectMeta", true)
+    pub(super) fn object_meta() -> &'static Self {
+        Self::argo_part("metadata").expect("the table has metadata")
     }
 
     /// A part of Argo Rollouts' kinds that their description leaves to this table, such as `podSpec`.
-    pub(super) fn argo_part(name: &str) -> Option<Self> {
-        Some(Self::from_column(find_column(row("argo#parts")?, name)?, false))
+    pub(super) fn argo_part(name: &str) -> Option<&'static Self> {
+        ARGO_PARTS.field(name)
     }
 
-    /// The versions of a custom kind seldom differ, so any of them stands in for an unknown one.
-    pub(super) fn of_kind(kind: Kind, version: &str) -> Option<Self> {
-        let versions = row(&format!("@{}/{}", kind.group, kind.name))?;
-        let any_version = || versions.split('\t').next().map(|column| Self::from_column(column, false));
-        let exact = find_column(versions, version).map(|column| Self::from_column(column, false));
-        exact.or_else(|| any_version().filter(|root| !root.is_native))
+    pub(super) fn of_version(kind: Kind, version: &str) -> Option<&'static Self> {
+        versions_of(kind)?.field(version)
     }
 
-    fn new(expression: &'static str, in_native: bool) -> Self {
-        let name = expression.trim_start_matches('!');
-        let is_struct = name.contains(['.', '#']) && !name.starts_with(['[', '{']);
-        let columns = if is_struct { row(name) } else { None };
-        let is_native = if is_struct { !name.contains('#') } else { in_native && name != "any" };
-        Self { expression, flags: "", default: "", columns, is_native }
+    /// The versions of a custom kind seldom merge differently, so any of them stands in for an unknown one.
+    pub(super) fn of_kind(kind: Kind, version: &str) -> Option<&'static Self> {
+        let any_version = || versions_of(kind)?.fields.first().map(|(_, root)| root);
+        Self::of_version(kind, version).or_else(|| any_version().filter(|root| !root.is_native))
     }
 
-    fn from_column(column: &'static str, in_native: bool) -> Self {
-        let [_, expression, flags, default] = split_column(column);
-        Self { flags, default, ..Self::new(expression, in_native) }
-    }
-
-    pub(super) fn field(self, key: &str) -> Option<Self> {
-        if let Some(columns) = self.columns {
-            let column = find_column(columns, key).or_else(|| find_column(columns, "*"))?;
-            return Some(Self::from_column(column, self.is_native));
-        }
-        let values = if self.is_untyped() { "any" } else { self.name().strip_prefix("{}")? };
-        Some(Self::new(values, self.is_native))
-    }
-
-    pub(super) fn item(self) -> Option<Self> {
-        let (_, item) = self.expression.strip_prefix('[')?.split_once(']')?;
-        let flags = if self.has(RETAINS_KEYS) { self.flags } else { "" };
-        Some(Self { flags, ..Self::new(item, self.is_native) })
-    }
-
-    pub(super) fn declares(self, key: &str) -> bool {
-        self.columns.is_some_and(|columns| !columns.starts_with('*') || find_column(columns, key).is_some())
-    }
-
-    pub(super) fn list_type(self) -> ListType {
-        match self.expression.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            None | Some(("", _)) => ListType::Atomic,
-            Some(("=", _)) => ListType::Set,
-            Some((keys, _)) => ListType::Keyed(keys.split(',').map(str::to_owned).collect()),
+    pub(super) fn expected(&self) -> Expected {
+        match self.form {
+            Form::Plain(expected) => expected,
+            Form::Map(_) | Form::Struct(_) => Expected::Map,
+            Form::List(..) => Expected::List,
         }
     }
 
-    pub(super) fn is_atomic_map(self) -> bool {
-        self.expression.starts_with('!')
-    }
-
-    pub(super) fn is_untyped(self) -> bool {
-        self.name() == "any"
-    }
-
-    pub(super) fn has(self, flag: char) -> bool {
-        self.flags.contains(flag)
-    }
-
-    pub(super) fn struct_name(self) -> Option<&'static str> {
-        self.columns.map(|_| self.name())
-    }
-
-    pub(super) fn format(self) -> Option<Format> {
-        match self.expression {
-            "quantity" => Some(Format::Quantity),
-            "bytes" => Some(Format::Base64),
-            _ => None,
-        }
-    }
-
-    pub(super) fn default(self) -> Option<Value> {
-        parse_default(self.default)
-    }
-
-    pub(super) fn defaults(self) -> Vec<(&'static str, Value)> {
-        let written = self.columns().filter(|[_, _, flags, _]| !flags.contains(UNWRITTEN));
-        written.filter_map(|[key, .., default]| Some((key, parse_default(default)?))).collect()
-    }
-
-    pub(super) fn required(self) -> Vec<&'static str> {
-        self.columns().filter(|[_, _, flags, _]| flags.contains(REQUIRED)).map(|[key, ..]| key).collect()
-    }
-
-    fn columns(self) -> impl Iterator<Item = [&'static str; 4]> {
-        self.columns.unwrap_or_default().split('\t').map(split_column)
-    }
-
-    fn name(self) -> &'static str {
-        self.expression.trim_start_matches('!')
-    }
-}
-
-/// The key, type, flags and default.
-fn split_column(column: &str) -> [&str; 4] {
-    let mut parts = column.splitn(4, ' ');
-    std::array::from_fn(|_| parts.next().unwrap_or_default())
-}
-
-fn parse_default(json: &str) -> Option<Value> {
-    if json.is_empty() { None } else { serde_json::from_str(json).ok() }
-}
-
-fn find_column(columns: &'static str, key: &str) -> Option<&'static str> {
-    columns.split('\t').find(|column| column.split_once(' ').is_some_and(|(name, _)| name == key))
-}
-
-/// The columns of the row with that name, found by bisecting the text, which is ASCII.
-fn row(name: &str) -> Option<&'static str> {
-    let mut rows = TABLE;
-    while !rows.is_empty() {
-        let start = rows[..rows.len() / 2].rfind('\n').map_or(0, |newline| newline + 1);
-        let (line, later) = rows[start..].split_once('\n')?;
-        let (found, columns) = line.split_once('\t').unwrap_or((line, ""));
-        rows = match found.cmp(name) {
-            std::cmp::Ordering::Equal => return Some(columns),
-            std::cmp::Ordering::Less => later,
-            std::cmp::Ordering::Greater => &rows[..start],
+    pub(super) fn field(&'static self, key: &str) -> Option<&'static Self> {
+        static ANY: Type = Type {
+            form: Form::Plain(Expected::Any),
+            flags: 0,
+            default: "",
+            limits: "",
+            is_atomic_map: false,
+            is_native: false,
         };
+        match self.form {
+            Form::Struct(row) => row.field(key).or_else(|| row.rest()),
+            Form::Map(values) => Some(values),
+            _ => self.is_untyped().then_some(&ANY),
+        }
     }
-    None
+
+    pub(super) fn item(&self) -> Option<&'static Self> {
+        if let Form::List(_, item) = self.form { Some(item) } else { None }
+    }
+
+    pub(super) fn declares(&self, key: &str) -> bool {
+        matches!(self.form, Form::Struct(row) if row.rest().is_none() || row.field(key).is_some())
+    }
+
+    pub(super) fn list_type(&self) -> ListType {
+        match self.form {
+            Form::List("=", _) => ListType::Set,
+            Form::List(keys, _) if !keys.is_empty() => {
+                ListType::Keyed(keys.split(',').map(str::to_owned).collect())
+            }
+            _ => ListType::Atomic,
+        }
+    }
+
+    pub(super) fn is_untyped(&self) -> bool {
+        self.expected() == Expected::Any
+    }
+
+    pub(super) fn has(&self, flag: Flag) -> bool {
+        self.flags & 1 << (flag as u8 - b'a') != 0
+    }
+
+    /// A Go struct that is no pointer is there, empty, when it is left out.
+    pub(super) fn is_always_there(&self) -> bool {
+        self.is_native && self.default == "{}"
+    }
+
+    pub(super) fn struct_name(&self) -> Option<&'static str> {
+        if let Form::Struct(row) = self.form { Some(row.name) } else { None }
+    }
+
+    pub(super) fn default(&self) -> Option<Value> {
+        if self.default.is_empty() { None } else { serde_json::from_str(self.default).ok() }
+    }
+
+    pub(super) fn defaults(&self) -> Vec<(&'static str, Value)> {
+        let written = self.fields().iter().filter(|(_, field)| !field.has(Flag::Unwritten));
+        written.filter_map(|(key, field)| Some((*key, field.default()?))).collect()
+    }
+
+    pub(super) fn required(&self) -> Vec<&'static str> {
+        self.fields().iter().filter(|(_, field)| field.has(Flag::Required)).map(|(key, _)| *key).collect()
+    }
+
+    pub(super) fn fields(&self) -> &'static [(&'static str, Self)] {
+        if let Form::Struct(row) = self.form { row.fields } else { &[] }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
+    use crate::model::Document;
 
     #[test]
-    fn every_row_is_found_and_every_column_resolves() {
-        assert!(TABLE.is_ascii());
-        for line in TABLE.lines().skip(1) {
-            let (name, columns) = line.split_once('\t').unwrap_or((line, ""));
-            assert_eq!(row(name), Some(columns), "{name}");
-            for column in columns.split_terminator('\t') {
-                let mut part = Type::from_column(column, false);
-                assert_eq!(part.default().is_none(), part.default.is_empty(), "{name}: {column}");
-                while part.name().starts_with(['[', '{']) {
-                    part = part.item().or_else(|| part.field("key")).unwrap();
+    fn every_default_and_limit_is_json() {
+        let roots = KINDS.iter().map(|(_, versions)| *versions).chain([ARGO_PARTS]);
+        let mut pending = Vec::from_iter(roots.flat_map(|row| row.fields).map(|(_, root)| root));
+        let mut seen = BTreeSet::new();
+        while let Some(part) = pending.pop() {
+            assert_eq!(part.default().is_none(), part.default.is_empty(), "{}", part.default);
+            assert!(part.limits.is_empty() || Document::parse(part.limits).is_ok(), "{}", part.limits);
+            match part.form {
+                Form::Map(inner) | Form::List(_, inner) => pending.push(inner),
+                Form::Struct(row) if seen.insert(row.name) => {
+                    pending.extend(row.fields.iter().map(|(_, field)| field));
                 }
-                let is_basic = ["scalar", "quantity", "bytes", "any"].contains(&part.name());
-                assert!(is_basic || part.columns.is_some(), "{name}: {column}");
+                _ => {}
             }
         }
-        assert_eq!(row("core.v1.Nothing"), None);
+        assert!(seen.contains("core.v1.Probe"));
     }
 
     #[test]

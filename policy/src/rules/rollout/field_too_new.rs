@@ -1,7 +1,7 @@
-use super::shapes::for_each_struct;
-use crate::rules::newer;
 use crate::rules::prelude::*;
-use crate::schema::argo;
+use crate::rules::{conformance, newer};
+use crate::schema::argo::{self, Field};
+use crate::schema::validator::Problem;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/field-too-new",
@@ -27,27 +27,21 @@ workloadRef:
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
     let Some(version) = cx.settings.argo.filter(|_| !cx.is_accepted()) else { return };
-    for_each_struct(cx, |map, fields, cx| {
-        for known in fields {
-            if let Some(since) = known.since.filter(|since| version < *since)
-                && let Some(field) = map.get(known.name).present()
-            {
-                if cx.may_be_as_new_as(since) {
-                    let (message, help) = newer::needs(&format!("`{}`", known.name), since);
-                    cx.report(field, message, help).severity(Severity::Note);
-                    continue;
-                }
+    for fault in conformance::faults(cx).iter() {
+        match fault.problem {
+            Problem::Recent(&Field { since: Some(since), .. }) if version >= since => {}
+            Problem::Recent(&Field { name, since: Some(since), .. }) if cx.may_be_as_new_as(since) => {
+                let (message, help) = newer::needs(&format!("`{name}`"), since);
+                cx.report(fault.at, message, help).severity(Severity::Note);
+            }
+            Problem::Recent(&Field { name, since: Some(since), .. }) => {
                 cx.report(
-                    field,
-                    format!(
-                        "Argo Rollouts {version} does not have `{}`, so it is refused or silently dropped",
-                        known.name
-                    ),
-                    format!(
-                        "remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"
-                    ),
+                    fault.at,
+                    format!("Argo Rollouts {version} does not have `{name}`, so it is refused or silently dropped"),
+                    format!("remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"),
                 );
             }
+            _ => {}
         }
-    });
+    }
 }

@@ -1,15 +1,18 @@
-use super::shared::{containers, repeats};
+use super::pod_spec;
 use crate::model::rollout::REJECTED;
+use crate::rules::conformance::{self, report_missing, report_objection, unexplained};
 use crate::rules::prelude::*;
 use crate::rules::spelling::has_slip;
+use crate::server::Objection;
+use crate::server::pod::{self, Judge};
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-pod-template",
     severity: Severity::Error,
     summary: "The pod template cannot make a ReplicaSet",
-    why: "The controller holds the template to the rules of a ReplicaSet, which the CRD does not. This \
-          covers containers, images, volume mounts and the settings that only a Job may have. It is not a \
-          full validation of the pod.",
+    why: "The controller runs Kubernetes' own validation of a ReplicaSet on the template, which the CRD does \
+          not: names, ports, probes, resources, variables, volumes and scheduling. It leaves the options of \
+          newer features off, so it also rejects a variable called `1ST` and a `sleep` of zero seconds.",
     bad: "
 template:
   spec:
@@ -36,53 +39,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if !template.is_map() {
         return;
     }
-    let pod = template.get("spec");
-    if pod.get("containers").items().next().is_none() {
-        cx.report(
-            pod.get("containers"),
-            format!("the pod has no containers, {REJECTED}"),
-            "list one under `spec.containers`",
-        );
-    }
-    let restart = pod.get("restartPolicy");
-    if restart.text().is_some_and(|policy| policy != "Always") {
-        cx.report(
-            restart,
-            format!("a Rollout's pods cannot have `restartPolicy: {restart}`, {REJECTED}"),
-            "write `Always`",
-        )
-        .fix_by_setting(restart, "Always");
-    }
-    if let Some(deadline) = pod.get("activeDeadlineSeconds").present() {
-        cx.report(
-            deadline,
-            format!("a Rollout's pods cannot have `activeDeadlineSeconds`, {REJECTED}"),
-            "remove it",
-        );
-    }
-    check_containers(template, cx);
-}
-
-fn check_containers(template: Node, cx: &mut Context) {
-    let volumes =
-        template.at("spec.volumes").items().filter_map(|volume| volume.get("name").str()).into_set();
-    for container in containers(template) {
-        for key in ["name", "image"].into_iter().filter(|key| container.get(key).text().is_none()) {
-            cx.report(
-                container.get(key),
-                format!("the container has no `{key}`, {REJECTED}"),
-                format!("set `{key}`"),
-            );
-        }
-        for name in container.get("volumeMounts").items().map(|mount| mount.get("name")) {
-            if name.text().is_some_and(|name| !volumes.contains(name)) {
-                let help = "declare it under `volumes`; the controller checks before any webhook can add one";
-                cx.report(name, format!("the pod has no volume `{name}`, {REJECTED}"), help);
-            }
-        }
-    }
-    for (first, again) in repeats(containers(template).map(|container| container.get("name"))) {
-        cx.report(again, format!("two containers are called `{again}`, {REJECTED}"), "rename one")
-            .related(first, "the first");
+    let (in_server, in_controller) = (conformance::faults(cx), pod_spec::faults_in_controller(cx));
+    let mut objections = unexplained(pod::objections(template, Judge::ArgoRollouts), &in_controller);
+    objections.extend(in_controller.iter().filter_map(Objection::by_schema));
+    in_controller.iter().for_each(|fault| report_missing(fault, REJECTED, cx));
+    for objection in unexplained(objections, &in_server) {
+        report_objection(objection, REJECTED, cx);
     }
 }

@@ -1,7 +1,6 @@
-use super::shapes::for_each_struct;
+use crate::rules::conformance::{self, report_missing};
 use crate::rules::prelude::*;
-use crate::rules::spelling::has_slip;
-use crate::schema::argo::{self, Shape};
+use crate::schema::argo;
 
 pub(super) const RULE: Rule = Rule {
     id: "rollout/missing-field",
@@ -23,17 +22,7 @@ blueGreen:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    for_each_struct(cx, |map, fields, cx| {
-        for required in fields.iter().filter(|field| field.required_by.is_some()) {
-            let (name, field) = (required.name, map.get(required.name));
-            let fault = match required.shape {
-                _ if !field.exists() && !has_slip(map, name) => "missing",
-                Shape::Name if field.str() == Some("") => "empty",
-                _ => continue,
-            };
-            let message =
-                format!("the required field `{name}` is {fault}, so the {} is rejected", subject.kind().name);
-            cx.report(field, message, format!("set `{name}`"));
-        }
-    });
+    for fault in conformance::faults(cx).iter() {
+        report_missing(fault, &format!("so the {} is rejected", subject.kind().name), cx);
+    }
 }

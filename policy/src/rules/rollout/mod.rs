@@ -1,8 +1,9 @@
 //! Faults in the spec of a Rollout, and fields of any Argo Rollouts kind that the API server refuses.
 
-mod shapes;
+mod pod_spec;
 pub(super) mod shared;
 
+mod dropped_value;
 mod field_too_new;
 mod invalid_anti_affinity;
 mod invalid_canary_scale;
@@ -29,6 +30,7 @@ use super::prelude::*;
 pub(super) const FAMILY: Family = register!(
     concerns,
     [
+        dropped_value,
         field_too_new,
         invalid_anti_affinity,
         invalid_canary_scale,

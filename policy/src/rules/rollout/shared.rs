@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{duration, selector};
+use crate::model::duration;
+use crate::rules::conformance::report_objection;
+use crate::server;
 use crate::rules::prelude::*;
 use crate::rules::spelling::has_slip;
 use crate::wording::{closest, quoted_list};
@@ -61,47 +63,10 @@ pub fn report_duration(cx: &mut Context, field: Node, text: &str, effect: &str) 
 
 /// Reports each part of a label selector that is malformed or that a pod template does not meet.
 /// `labels` is the template's, if known; `effect` ends the messages.
-pub fn check_selector(cx: &mut Context, selector: Node, labels: Option<Node>, effect: &str) {
-    if selector.get("matchLabels").is_empty() && selector.get("matchExpressions").is_empty() {
-        let help = "list the labels of the pod template under `matchLabels`";
-        if selector.is_map() && !has_slip(selector, "matchLabels") {
-            cx.report(selector, format!("the selector is empty, {effect}"), help);
+pub fn check_selector<'a>(cx: &mut Context, selector: Node<'a>, labels: Option<Node<'a>>, effect: &str) {
+    if !has_slip(selector, "matchLabels") {
+        for objection in server::to_selector(selector, labels) {
+            report_objection(objection, effect, cx);
         }
-        return;
     }
-    let mut malformed = false;
-    for expression in selector.get("matchExpressions").items() {
-        malformed |= !check_expression(cx, expression, effect);
-    }
-    let Some(labels) = labels.filter(|_| !malformed) else { return };
-    for unmet in selector::unmet_requirements(selector, labels) {
-        let wanted = match unmet.key() {
-            Some(key) => format!("`{key}: {unmet}`"),
-            None => format!("the expression on `{}`", unmet.get("key")),
-        };
-        cx.report(
-            unmet,
-            format!("the pod template does not match {wanted} of the selector, {effect}"),
-            "make the selector and the pod template's labels agree",
-        )
-        .related(labels, "the labels that the pods get");
-    }
-}
-
-/// Whether an item of `matchExpressions` is well formed.
-fn check_expression(cx: &mut Context, expression: Node, effect: &str) -> bool {
-    let (operator, values) = (expression.get("operator"), expression.get("values"));
-    let (fault, help) = match (operator.str(), values.is_empty()) {
-        (Some("In" | "NotIn"), false) | (Some("Exists" | "DoesNotExist"), true) => return true,
-        (Some("In" | "NotIn"), true) => ("needs `values`", "list at least one value"),
-        (Some("Exists" | "DoesNotExist"), false) => {
-            ("takes no `values`", "remove `values`, or use `In` or `NotIn`")
-        }
-        _ => {
-            require_choice(cx, operator, &["In", "NotIn", "Exists", "DoesNotExist"], effect, Severity::Error);
-            return false;
-        }
-    };
-    cx.report(values, format!("operator `{operator}` {fault}, {effect}"), help);
-    false
 }

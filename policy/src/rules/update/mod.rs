@@ -1,6 +1,5 @@
 //! Changes to a live object that the API server will refuse.
 
-mod cel;
 mod pending;
 
 mod field_conflict;

@@ -19,7 +19,7 @@ use crate::model::quantity::Quantity;
 use crate::model::{Kind, Node, Object};
 use crate::rules::Context;
 use crate::rules::report::Report;
-use crate::schema::{Format, KindSchema, ListType};
+use crate::schema::{Expected, KindSchema, ListType};
 
 /// A longer value is not quoted in a label.
 const LONGEST_QUOTED: usize = 60;
@@ -247,7 +247,7 @@ impl<'a> Update<'a> {
 
 fn is_same_amount(difference: &Difference) -> bool {
     let amount = |value: Option<&Value>| Some(Quantity::from_json(value?)?.nanos());
-    difference.place.schema.format() == Some(Format::Quantity)
+    difference.place.schema.expected() == Expected::Quantity
         && amount(difference.old).is_some_and(|old| amount(difference.new) == Some(old))
 }
 

@@ -1,7 +1,7 @@
-use super::cel::Evaluator;
 use super::immutable_selector::SELECTOR;
 use super::prelude::*;
 use crate::apply::field_set::item_steps;
+use crate::schema::cel::Evaluator;
 use crate::schema::{ListType, Schema};
 
 pub(super) const RULE: Rule = Rule {

@@ -17,7 +17,7 @@ pub const ROLLOUT: Shape = Struct(&[
     field("workloadRef", WORKLOAD_REF),
     field("analysis", RUN_HISTORY).since(1, 1),
     field("paused", Bool),
-    field("restartAt", Text),
+    field("restartAt", Time),
     field("rollbackWindow", Struct(&[field("revisions", Int32)])).since(1, 4),
 ]);
 const WORKLOAD_REF: Shape = Struct(&[

@@ -14,6 +14,7 @@ pub(crate) enum Shape {
     Text,
     /// A string that is of no use when empty.
     Name,
+    Time,
     List(&'static Shape),
     /// A map whose keys the user chooses.
     Map(&'static Shape),

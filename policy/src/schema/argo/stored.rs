@@ -1,11 +1,11 @@
-//! What the description says of how the API server merges and defaults a value.
+//! The description as a [`Schema`].
 
 use serde_json::Value;
 
 use super::shape::{Enforcer, Storage};
 use super::{Field, KINDS, Shape, find};
 use crate::model::Kind;
-use crate::schema::{Schema, table};
+use crate::schema::{Expected, Schema, table};
 
 /// The schema of one value.
 #[derive(Clone, Copy)]
@@ -24,11 +24,8 @@ fn plain(shape: Shape) -> Schema<'static> {
 }
 
 fn of_field(field: &Field) -> Option<Schema<'static>> {
-    let is_scalar = !matches!(field.shape, Shape::List(_) | Shape::Map(_) | Shape::Struct(_));
     match field.storage {
         Storage::Generated(column) => table::Type::argo_part(column).map(Schema::BuiltIn),
-        // As in the generated table, nothing is said of an optional scalar.
-        Storage::Plain if is_scalar && field.required_by != Some(Enforcer::ApiServer) => None,
         storage => Some(Schema::Argo(Type { shape: field.shape, storage })),
     }
 }
@@ -46,6 +43,24 @@ impl Type {
     pub(in crate::schema) fn item(self) -> Option<Schema<'static>> {
         let Shape::List(item) = self.shape else { return None };
         Some(plain(*item))
+    }
+
+    pub(in crate::schema) fn expected(self) -> Expected {
+        match self.shape {
+            Shape::Any => Expected::Any,
+            Shape::Bool => Expected::Bool,
+            Shape::Int32 => Expected::Int32,
+            Shape::Int64 => Expected::Int64,
+            Shape::IntOrText => Expected::IntOrText,
+            Shape::Text | Shape::Name => Expected::Text,
+            Shape::Time => Expected::Time,
+            Shape::List(_) => Expected::List,
+            Shape::Map(_) | Shape::Struct(_) => Expected::Map,
+        }
+    }
+
+    pub(in crate::schema) fn is_name(self) -> bool {
+        matches!(self.shape, Shape::Name)
     }
 
     pub(in crate::schema) fn is_struct(self) -> bool {
@@ -82,7 +97,7 @@ impl Type {
         names
     }
 
-    fn fields(self) -> &'static [Field] {
+    pub(in crate::schema) fn fields(self) -> &'static [Field] {
         if let Shape::Struct(fields) = self.shape { fields } else { &[] }
     }
 }

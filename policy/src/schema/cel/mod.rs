@@ -1,4 +1,4 @@
-//! Evaluates a CRD's transition rules with the crate `cel`.
+//! Evaluates a CRD's rules with the crate `cel`.
 //!
 //! The crate has no limit on cost and knows nothing of Kubernetes' types. So [`rewrite`] puts calls to
 //! [`guards`] into each rule, which stop it where it would run long or might differ from the server.
@@ -23,7 +23,7 @@ const MOST_NESTING: u16 = 32;
 const MOST_BYTES: usize = 4096;
 
 /// Evaluates the rules of one object, which share one budget.
-pub(super) struct Evaluator {
+pub(crate) struct Evaluator {
     meter: Arc<Meter>,
     /// CEL's functions and the guards, set up for the first rule that needs them.
     functions: Option<Context<'static, 'static>>,

@@ -1,0 +1,84 @@
+//! Which objects are part of a release, and so are validated.
+//!
+//! To find the releases around every Service would slow each check down. So an object is validated first,
+//! and only one with a fault asks for them.
+
+use super::Needs;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::running::{template_of, workload_of};
+use crate::model::{Given, Kind, Namespace, Object, selector};
+use crate::schema::{self, Schema, argo, validator};
+use crate::settings::Settings;
+use crate::{routers, server};
+
+const RELEASES: [Kind; 2] = [Kind::ROLLOUT, Kind::FLAGGER_CANARY];
+
+fn exists_for_releases(kind: Kind) -> bool {
+    argo::KINDS.contains(&kind) || kind.group == Kind::FLAGGER_CANARY.group
+}
+
+fn may_be_a_member(kind: Kind) -> bool {
+    server::KINDS.iter().any(|known| known.is(kind)) || kind.is(Kind::SCALED_OBJECT) || routers::kind(kind).is_some()
+}
+
+/// Asks for the releases that `subject` may be part of, if there is anything to say about it.
+pub(crate) fn collect<'a>(subject: Object<'a>, settings: &Settings, needs: &mut Needs<'a>) {
+    let (kind, namespace) = (subject.kind(), subject.namespace());
+    if !may_be_a_member(kind) || subject.is_live() {
+        return;
+    }
+    let is_doubtful = settings.has_crd_of(kind)
+        || match Schema::built_in(subject) {
+            Some(schema) => {
+                !validator::faults(subject.root(), schema).is_empty() || !server::objections(subject).is_empty()
+            }
+            None => schema::knows(kind),
+        };
+    for release in RELEASES.into_iter().filter(|_| is_doubtful) {
+        needs.referring_to(release, Namespace::ANY, (kind, namespace, subject.name())).follow();
+        needs.all(release, namespace).follow();
+    }
+}
+
+/// Whether `subject` is a release, or has a part in one of those given.
+pub(crate) fn is_in_a_release<'a>(subject: Object<'a>, given: &Given<'a>) -> bool {
+    let kind = subject.kind();
+    let mut releases = RELEASES.into_iter().flat_map(|kind| given.related(kind));
+    exists_for_releases(kind)
+        || may_be_a_member(kind) && releases.any(|release| is_part_of(release, subject, given))
+}
+
+fn is_part_of<'a>(release: Object<'a>, object: Object<'a>, given: &Given<'a>) -> bool {
+    let own = named_by(release, given);
+    let is_own = |other: Object<'a>| {
+        own.iter().any(|known| known.root().is(other.root())) || acts_on(other, release, given)
+    };
+    // A route to one of its Services, or a Service behind one of its routes.
+    let is_route = |other: Object| routers::kind(other.kind()).is_some();
+    let is_behind = |route: &Object<'a>| named_by(*route, given).iter().any(|named| named.root().is(object.root()));
+    is_own(object)
+        || is_route(object) && named_by(object, given).into_iter().any(is_own)
+        || object.is(Kind::SERVICE) && own.iter().filter(|other| is_route(**other)).any(is_behind)
+}
+
+fn named_by<'a>(object: Object<'a>, given: &Given<'a>) -> Vec<Object<'a>> {
+    let needs = Needs::at_rest(object);
+    let targets = needs.iter().map(|need| need.target);
+    targets.filter_map(|target| given.find(target.kind, target.namespace, target.name?)).collect()
+}
+
+/// Whether `object` scales or selects the release's pods. The mistake may be in the very field that says
+/// so, and then a shared name is taken for it.
+fn acts_on<'a>(object: Object<'a>, release: Object<'a>, given: &Given<'a>) -> bool {
+    let workload = workload_of(release).and_then(|(_, name)| name.text());
+    let is_its_name = |name: &str| name == release.name() || Some(name) == workload;
+    let selects = |labels| match object.kind() {
+        Kind::SERVICE => selector::service_selects(object, labels),
+        Kind::DISRUPTION_BUDGET => selector::selects(object.at("spec.selector"), labels),
+        _ => false,
+    };
+    object.namespace().may_be(release.namespace())
+        && (is_its_name(object.name())
+            || Autoscaler::of(object).is_some_and(|scaler| scaler.target().get("name").text().is_none_or(is_its_name))
+            || template_of(release, given).is_some_and(|template| selects(template.at("metadata.labels"))))
+}
