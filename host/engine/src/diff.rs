@@ -12,6 +12,7 @@ use crate::Live;
 use crate::blame::blame;
 use crate::check::provenance;
 use crate::config::Config;
+use crate::live::Before;
 
 /// A manifest, and what applying it would do.
 pub struct Compared<'a> {
@@ -26,9 +27,10 @@ pub fn compare<'a>(
     live: &mut Live,
     config: &Config,
 ) -> Result<Vec<Result<Compared<'a>>>> {
-    let (before, settings) = (live.before(manifests, config.namespace.as_deref())?, config.settings());
+    let versions = live.versions_of(manifests, config.namespace.as_deref())?;
+    let (before, settings) = (Before::with(versions, live.definitions(manifests)?), config.settings());
     let compare = |(number, manifest): (usize, &'a Arc<Manifest>)| {
-        let (version, definition) = before.of(number);
+        let (version, definition) = before.of(number, manifest);
         let owner = provenance::owner(manifest);
         let request = Request {
             related: owner.into_iter().chain(definition).map(|other| other.json.clone()).collect(),

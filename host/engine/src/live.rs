@@ -67,26 +67,16 @@ impl Live {
         }
     }
 
-    /// What applying `manifests` would replace.
-    pub(crate) fn before(
-        &mut self,
-        manifests: &Manifests,
-        default_namespace: Option<&str>,
-    ) -> Result<Before> {
-        let versions = self.versions_of(manifests, default_namespace)?;
-        let existing: Vec<_> = versions.iter().flatten().map(|manifest| &manifest.id).collect();
-        let definitions = Definitions::among(self.definitions(&existing)?.iter().chain(manifests));
-        Ok(Before { versions, definitions, absent: Vec::new() })
-    }
-
-    /// CRDs, among them those of the custom kinds in `objects`.
-    fn definitions(&mut self, objects: &[&ObjectRef]) -> Result<Manifests> {
-        match self {
-            Self::Saved(saved) => {
-                Ok(saved.iter().filter(|manifest| manifest.is_definition()).cloned().collect())
+    /// The CRDs that hold for `manifests` once they are applied.
+    pub(crate) fn definitions(&mut self, manifests: &Manifests) -> Result<Definitions> {
+        let installed = match self {
+            Self::Saved(saved) => Definitions::among(&*saved),
+            Self::Cluster(cluster) => {
+                let objects: Vec<_> = manifests.iter().map(|manifest| &manifest.id).collect();
+                Definitions::among(&cluster.definitions(&objects)?)
             }
-            Self::Cluster(cluster) => cluster.definitions(objects),
-        }
+        };
+        Ok(Definitions::among(manifests).over(installed))
     }
 
     /// The live version of each of `manifests`, if it has one.
@@ -140,14 +130,13 @@ pub(crate) struct Before {
 }
 
 impl Before {
-    pub fn with(versions: Vec<Option<Arc<Manifest>>>, manifests: &Manifests) -> Self {
-        Self { versions, definitions: Definitions::among(manifests), absent: Vec::new() }
+    pub fn with(versions: Vec<Option<Arc<Manifest>>>, definitions: Definitions) -> Self {
+        Self { versions, definitions, absent: Vec::new() }
     }
 
-    /// The live version of the manifest with this number, and its CRD.
-    pub fn of(&self, number: usize) -> (Option<&Manifest>, Option<&Arc<Manifest>>) {
-        let version = self.versions.get(number).and_then(Option::as_deref);
-        (version, version.and_then(|version| self.definitions.of(&version.id)))
+    /// The live version of `manifest`, which has this number, and its CRD.
+    pub fn of(&self, number: usize, manifest: &Manifest) -> (Option<&Manifest>, Option<&Arc<Manifest>>) {
+        (self.versions.get(number).and_then(Option::as_deref), self.definitions.of(&manifest.id))
     }
 }
 

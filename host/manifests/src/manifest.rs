@@ -1,6 +1,6 @@
 //! One Kubernetes object as it was given.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -180,10 +180,10 @@ impl fmt::Display for Manifest {
 
 /// CRDs, by the kind that each defines.
 #[derive(Default)]
-pub struct Definitions(HashMap<(String, String), Arc<Manifest>>);
+pub struct Definitions(BTreeMap<(String, String), Vec<Arc<Manifest>>>);
 
 impl Definitions {
-    /// Keeps the CRDs among `manifests`. Of two for one kind, the later wins.
+    /// Keeps the CRDs among `manifests`.
     pub fn among<'a>(manifests: impl IntoIterator<Item = &'a Arc<Manifest>>) -> Self {
         #[derive(Deserialize)]
         struct Definition {
@@ -202,10 +202,29 @@ impl Definitions {
             let Definition { spec } = serde_json::from_str(&manifest.json).ok()?;
             Some(((spec.group, spec.names.kind), manifest.clone()))
         };
-        Self(manifests.into_iter().filter(|manifest| manifest.is_definition()).filter_map(entry).collect())
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        for (kind, manifest) in
+            manifests.into_iter().filter(|manifest| manifest.is_definition()).filter_map(entry)
+        {
+            by_kind.entry(kind).or_default().push(manifest);
+        }
+        // Different ones are for different clusters, and a guess would raise false alarms.
+        by_kind.retain(|_, all| all.iter().all(|other| other.json == all[0].json));
+        Self(by_kind)
+    }
+
+    /// These, and those of `older` that they do not replace.
+    pub fn over(self, mut older: Self) -> Self {
+        older.0.extend(self.0);
+        older
+    }
+
+    /// Each group and kind.
+    pub fn kinds(&self) -> impl Iterator<Item = &(String, String)> {
+        self.0.keys()
     }
 
     pub fn of(&self, object: &ObjectRef) -> Option<&Arc<Manifest>> {
-        self.0.get(&(object.group().to_owned(), object.kind.clone()))
+        self.0.get(&(object.group().to_owned(), object.kind.clone()))?.first()
     }
 }

@@ -2,12 +2,11 @@
 
 use crate::model::argocd::{Application, SyncOptions};
 use crate::model::deployer::Tool;
+use crate::model::flux;
 use crate::model::hook::Hook;
 use crate::model::{Kind, Object};
 
 const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
-const FLUX_RECONCILE: &str = "kustomize.toolkit.fluxcd.io/reconcile";
-const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Delivery {
@@ -107,9 +106,9 @@ fn by_flux(manifest: Object, live: Object, deployer: Option<Object>) -> Option<D
         fields.iter().any(|field| field.str().is_some_and(|text| text.eq_ignore_ascii_case(value)))
     };
     let either_says = |key, value| says(manifest, key, value) || says(live, key, value);
-    if either_says(FLUX_RECONCILE, "disabled")
-        || either_says(FLUX_SSA, "Ignore")
-        || says(manifest, FLUX_SSA, "IfNotPresent")
+    if either_says(flux::RECONCILE, "disabled")
+        || either_says(flux::SSA, "Ignore")
+        || says(manifest, flux::SSA, "IfNotPresent")
     {
         return Some(Delivery::Skipped(tool));
     }

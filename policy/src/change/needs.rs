@@ -5,7 +5,7 @@ use crate::model::configuration::Reading;
 use crate::model::running::{Revision, template_in, workload_of};
 use crate::model::{Kind, Object};
 use crate::references::Needs;
-use crate::routers::ENTRANCES;
+use crate::routers::Entrance;
 
 /// All that `check` needs, since its rules say what is refused, and what surrounds the pods.
 pub(super) fn of(subject: Object) -> Vec<Reference> {
@@ -21,7 +21,7 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
         }
         // Each of these says for itself which pods or Services it is for.
         let selecting = [Kind::SERVICE, Kind::DESTINATION_RULE, Kind::NETWORK_POLICY, Kind::RESOURCE_QUOTA];
-        for kind in selecting.into_iter().chain(ENTRANCES.map(|(kind, _)| kind)) {
+        for kind in selecting.into_iter().chain(Entrance::kinds()) {
             needs.all(kind, namespace);
         }
     }

@@ -10,7 +10,7 @@ use crate::model::running::{is_under_way, stable_template};
 use crate::model::selector::{selects, service_selects};
 use crate::model::{Given, Kind, Node, Object};
 use crate::routers::gateway::{self, Plugin};
-use crate::routers::{self, ENTRANCES, Host, Role, Written};
+use crate::routers::{self, Entrance, Host, Role, Written};
 use crate::transition::FieldEdit;
 
 /// Parts of the annotations that deployers and controllers keep for themselves.
@@ -104,7 +104,7 @@ fn routes<'a>(review: &mut Review<'a>, names: &BTreeSet<&'a str>) {
         }
     }
     let is_ours = |field: Node| Host::first_label(field).is_some_and(|name| names.contains(name));
-    for kind in ENTRANCES.map(|(kind, _)| kind).into_iter().chain([Kind::DESTINATION_RULE]) {
+    for kind in Entrance::kinds().chain([Kind::DESTINATION_RULE]) {
         let leads_here = |versions: &Versions<'a>| versions.each().flat_map(backends).any(is_ours);
         review.all(kind).into_iter().filter(leads_here).for_each(&mut add);
     }
@@ -126,10 +126,7 @@ fn routes<'a>(review: &mut Review<'a>, names: &BTreeSet<&'a str>) {
 
 /// The fields that name the Services that an object routes to.
 fn backends(object: Object<'_>) -> Vec<Node<'_>> {
-    match ENTRANCES.into_iter().find(|(kind, _)| object.is(*kind)) {
-        Some((_, fields)) => fields(object),
-        None => Vec::from_iter(object.is(Kind::DESTINATION_RULE).then(|| object.at("spec.host"))),
-    }
+    if object.is(Kind::DESTINATION_RULE) { vec![object.at("spec.host")] } else { Entrance::fields(object) }
 }
 
 /// The routes of a shared object that lead to none of the release's Services.

@@ -10,11 +10,14 @@ pub mod configuration;
 pub mod deployer;
 pub mod duration;
 pub mod flagger;
+pub mod flux;
+pub mod generated;
 pub mod hook;
 pub mod pod_spec;
 pub mod quantity;
 pub mod rollout;
 pub mod running;
+pub mod selecting;
 pub mod selector;
 
 mod compare;

@@ -38,7 +38,8 @@ impl Quantity {
         let (number, suffix) = text.split_at(digits_end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let fraction = fraction.trim_end_matches('0');
-        let digits: u128 = if fraction.is_empty() { whole.parse() } else { [whole, fraction].concat().parse() }.ok()?;
+        let digits: u128 =
+            if fraction.is_empty() { whole.parse() } else { [whole, fraction].concat().parse() }.ok()?;
 
         let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
         let (notation, digits, exponent) = if let Some(step) = position(&DECIMAL_SUFFIXES) {

@@ -61,6 +61,18 @@ impl<'a> Rollout<'a> {
         fields.into_iter().any(|path| self.0.at(path).text() == Some(service))
     }
 
+    /// The labels that pods get while they are the canary or the preview.
+    pub fn labels_of_new(self) -> Node<'a> {
+        let canary = self.0.at("spec.strategy.canary.canaryMetadata.labels").present();
+        canary.unwrap_or(self.0.at("spec.strategy.blueGreen.previewMetadata.labels"))
+    }
+
+    /// The labels that pods get once they are stable or active.
+    pub fn labels_of_stable(self) -> Node<'a> {
+        let stable = self.0.at("spec.strategy.canary.stableMetadata.labels").present();
+        stable.unwrap_or(self.0.at("spec.strategy.blueGreen.activeMetadata.labels"))
+    }
+
     /// The maps of labels that pods carry only while they have one role, such as canary.
     pub fn role_labels(self) -> impl Iterator<Item = Node<'a>> {
         let strategies = self.0.at("spec.strategy").fields();

@@ -3,27 +3,39 @@
 use super::rollout::POD_HASH_LABEL;
 use super::{Node, Object};
 
+/// The labels of a manifest, or those that a controller will give to pods.
+pub trait Labelled: Copy {
+    fn label(&self, key: &str) -> Option<&str>;
+}
+
+impl Labelled for Node<'_> {
+    fn label(&self, key: &str) -> Option<&str> {
+        Some(self.find(key)?.str().unwrap_or_default())
+    }
+}
+
 /// Whether a `matchLabels` and `matchExpressions` selector selects `labels`. An empty one does.
-pub fn selects(selector: Node, labels: Node) -> bool {
+pub fn selects(selector: Node, labels: impl Labelled) -> bool {
     unmet_requirements(selector, labels).next().is_none()
 }
 
 /// The entries of `matchLabels` and `matchExpressions` that `labels` does not satisfy.
-pub fn unmet_requirements<'a>(selector: Node<'a>, labels: Node) -> impl Iterator<Item = Node<'a>> {
+pub fn unmet_requirements<'a>(selector: Node<'a>, labels: impl Labelled) -> impl Iterator<Item = Node<'a>> {
     let expressions = selector.get("matchExpressions").items();
     unmatched_labels(selector.get("matchLabels"), labels)
         .chain(expressions.filter(move |expression| !satisfies(*expression, labels)))
 }
 
 /// The entries of a plain label map, such as a Service's selector, that `labels` lacks.
-pub fn unmatched_labels<'a>(wanted: Node<'a>, labels: Node) -> impl Iterator<Item = Node<'a>> {
-    let unmatched =
-        wanted.fields().filter(move |(key, value)| labels.find(key).map(Node::text) != Some(value.text()));
+pub fn unmatched_labels<'a>(wanted: Node<'a>, labels: impl Labelled) -> impl Iterator<Item = Node<'a>> {
+    let unmatched = wanted
+        .fields()
+        .filter(move |(key, value)| labels.label(key) != Some(value.str().unwrap_or_default()));
     unmatched.map(|(_, value)| value)
 }
 
 /// Whether a Service selects pods with `labels`, whichever revision Argo Rollouts narrows it to.
-pub fn service_selects(service: Object, labels: Node) -> bool {
+pub fn service_selects(service: Object, labels: impl Labelled) -> bool {
     let selector = service.at("spec.selector");
     !selector.is_empty()
         && unmatched_labels(selector, labels).all(|label| label.key() == Some(POD_HASH_LABEL))
@@ -51,10 +63,11 @@ fn is_word(text: &str, punctuation: &[u8]) -> bool {
         && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || punctuation.contains(byte))
 }
 
-fn satisfies(expression: Node, labels: Node) -> bool {
-    let label = expression.get("key").str().and_then(|key| labels.find(key));
-    let listed =
-        label.is_some_and(|label| expression.get("values").items().any(|value| value.text() == label.text()));
+fn satisfies(expression: Node, labels: impl Labelled) -> bool {
+    let label = expression.get("key").str().and_then(|key| labels.label(key));
+    let listed = label.is_some_and(|label| {
+        expression.get("values").items().any(|value| value.str().unwrap_or_default() == label)
+    });
     match expression.get("operator").str() {
         Some("In") => listed,
         Some("NotIn") => !listed,

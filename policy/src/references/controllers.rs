@@ -4,8 +4,10 @@ use super::Needs;
 use crate::model::argocd::{Application, PARAMETERS_NAME, SETTINGS_NAME};
 use crate::model::autoscaler::{Autoscaler, LIMIT_RANGE};
 use crate::model::flagger::{self, FlaggerCanary};
-use crate::model::rollout::Rollout;
-use crate::model::{Kind, Namespace, Object};
+use crate::model::flux::{self, Flux};
+use crate::model::generated::Generated;
+use crate::model::rollout::{Canary, Rollout};
+use crate::model::{Kind, Namespace, Node, Object, configuration, selecting};
 use crate::routers::{self, InUse};
 
 pub(super) fn collect<'a>(subject: Object<'a>, in_use: &[InUse<'a>], needs: &mut Needs<'a>) {
@@ -19,6 +21,10 @@ pub(super) fn collect<'a>(subject: Object<'a>, in_use: &[InUse<'a>], needs: &mut
         of_application(application, needs);
     } else if subject.is(Kind::DEPLOYMENT) {
         of_deployment(subject, needs);
+    } else if let Some(destination) = Flux::of(subject).and_then(Flux::destination) {
+        needs.named(Kind::NAMESPACE, Namespace::ANY, destination);
+    } else if configuration::KINDS.contains(&subject.kind()) && !subject.is_live() {
+        needs.all(Kind::FLAGGER_CANARY, subject.namespace()).follow();
     }
 }
 
@@ -38,6 +44,7 @@ fn of_deployment<'a>(deployment: Object<'a>, needs: &mut Needs<'a>) {
             needs.referring_to(kind, namespace, (Kind::DEPLOYMENT, namespace, name));
         }
         applications(namespace, needs);
+        flux_owners(deployment, needs);
     }
 }
 
@@ -60,6 +67,11 @@ fn of_rollout<'a>(rollout: Rollout<'a>, in_use: &[InUse<'a>], needs: &mut Needs<
         needs.referring_to(Kind::ROLLOUT, namespace, (Kind::DEPLOYMENT, namespace, app));
     }
     applications(namespace, needs);
+    flux_owners(rollout.0, needs);
+    selectors_of(rollout, needs);
+    if let Some(strategy) = rollout.blue_green() {
+        needs.users_of(strategy.get("activeService"), Kind::INGRESS);
+    }
 
     for object in routers::routing_objects(in_use) {
         needs.referring_to(Kind::ROLLOUT, Namespace::ANY, (object.kind, object.namespace, object.name));
@@ -96,6 +108,38 @@ fn of_flagger_canary<'a>(canary: FlaggerCanary<'a>, needs: &mut Needs<'a>) {
     if namespace.0.is_some() {
         needs.all(Kind::SERVICE, namespace);
         needs.all(Kind::DEPLOYMENT, namespace);
+    }
+    for kind in selecting::KINDS {
+        needs.all(kind.resource.kind, namespace);
+    }
+    let provider = canary.likely_provider();
+    for generated in Generated::all(canary, provider).into_iter().filter(|_| !canary.0.is_live()) {
+        needs.all(generated.kind, namespace);
+    }
+    if let Some(kind) = provider.route_kind() {
+        needs.referring_to(kind, Namespace::ANY, (Kind::SERVICE, namespace, apex));
+    }
+}
+
+/// All that may select a Rollout's pods, if it makes some whose labels are not the template's.
+fn selectors_of<'a>(rollout: Rollout<'a>, needs: &mut Needs<'a>) {
+    let (namespace, written) = (rollout.0.namespace(), rollout.0.at("spec.template.metadata.labels"));
+    let mut keys = rollout.role_labels().flat_map(Node::fields);
+    let overwrites = keys.any(|(key, _)| !written.exists() || written.find(key).is_some());
+    let mut templates = rollout.canary().into_iter().flat_map(Canary::experiment_templates);
+    if overwrites || templates.any(|template| template.get("service").exists()) {
+        needs.all(Kind::SERVICE, namespace);
+    }
+    for kind in selecting::KINDS.iter().filter(|_| overwrites) {
+        needs.all(kind.resource.kind, namespace);
+    }
+}
+
+/// The Kustomizations and HelmReleases that may apply a manifest.
+fn flux_owners<'a>(workload: Object<'a>, needs: &mut Needs<'a>) {
+    let Some(namespace) = workload.namespace().0.filter(|_| !workload.is_live()) else { return };
+    for kind in flux::KINDS {
+        needs.referring_to(kind, Namespace::ANY, (Kind::NAMESPACE, Namespace::ANY, namespace));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::model::argocd::APPLICATION_SET;
 use crate::model::autoscaler::LIMIT_RANGE;
-use crate::model::{Kind, Resource};
+use crate::model::{Kind, Resource, flux, selecting};
 use crate::routers;
 
 /// Those that belong to no router.
@@ -25,6 +25,8 @@ const GENERAL: &[(Kind, &str)] = &[
     (Kind::FLAGGER_CANARY, "canaries"),
     (Kind::METRIC_TEMPLATE, "metrictemplates"),
     (Kind::SCALED_OBJECT, "scaledobjects"),
+    (flux::HELM_RELEASE, "helmreleases"),
+    (flux::KUSTOMIZATION, "kustomizations"),
 ];
 
 /// Every kind that [`validate::references`](crate::validate::references) can ask for, each once.
@@ -32,6 +34,7 @@ const GENERAL: &[(Kind, &str)] = &[
 /// An autoscaler also asks for its target, which may be of any kind.
 pub fn kinds() -> Vec<Resource> {
     let mut kinds = Vec::from_iter(GENERAL.iter().map(|&(kind, plural)| Resource { kind, plural }));
+    kinds.extend(selecting::KINDS.iter().map(|kind| kind.resource));
     for routing in routers::kinds() {
         if !kinds.contains(&routing.resource) {
             kinds.push(routing.resource);

@@ -18,7 +18,9 @@ fn exists_for_releases(kind: Kind) -> bool {
 }
 
 fn may_be_a_member(kind: Kind) -> bool {
-    server::KINDS.iter().any(|known| known.is(kind)) || kind.is(Kind::SCALED_OBJECT) || routers::kind(kind).is_some()
+    server::KINDS.iter().any(|known| known.is(kind))
+        || kind.is(Kind::SCALED_OBJECT)
+        || routers::kind(kind).is_some()
 }
 
 /// Asks for the releases that `subject` may be part of, if there is anything to say about it.
@@ -30,7 +32,8 @@ pub(crate) fn collect<'a>(subject: Object<'a>, settings: &Settings, needs: &mut 
     let is_doubtful = settings.has_crd_of(kind)
         || match Schema::built_in(subject) {
             Some(schema) => {
-                !validator::faults(subject.root(), schema).is_empty() || !server::objections(subject).is_empty()
+                !validator::faults(subject.root(), schema).is_empty()
+                    || !server::objections(subject).is_empty()
             }
             None => schema::knows(kind),
         };
@@ -55,7 +58,8 @@ fn is_part_of<'a>(release: Object<'a>, object: Object<'a>, given: &Given<'a>) ->
     };
     // A route to one of its Services, or a Service behind one of its routes.
     let is_route = |other: Object| routers::kind(other.kind()).is_some();
-    let is_behind = |route: &Object<'a>| named_by(*route, given).iter().any(|named| named.root().is(object.root()));
+    let is_behind =
+        |route: &Object<'a>| named_by(*route, given).iter().any(|named| named.root().is(object.root()));
     is_own(object)
         || is_route(object) && named_by(object, given).into_iter().any(is_own)
         || object.is(Kind::SERVICE) && own.iter().filter(|other| is_route(**other)).any(is_behind)
@@ -79,6 +83,7 @@ fn acts_on<'a>(object: Object<'a>, release: Object<'a>, given: &Given<'a>) -> bo
     };
     object.namespace().may_be(release.namespace())
         && (is_its_name(object.name())
-            || Autoscaler::of(object).is_some_and(|scaler| scaler.target().get("name").text().is_none_or(is_its_name))
+            || Autoscaler::of(object)
+                .is_some_and(|scaler| scaler.target().get("name").text().is_none_or(is_its_name))
             || template_of(release, given).is_some_and(|template| selects(template.at("metadata.labels"))))
 }

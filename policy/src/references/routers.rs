@@ -3,7 +3,7 @@
 use super::Needs;
 use crate::model::Object;
 use crate::model::rollout::Canary;
-use crate::routers::{self, InUse};
+use crate::routers::{self, Entrance, InUse};
 
 pub(super) fn collect<'a>(subject: Object<'a>, in_use: &[InUse<'a>], needs: &mut Needs<'a>) {
     match Canary::of(subject) {
@@ -18,7 +18,7 @@ pub(super) fn collect<'a>(subject: Object<'a>, in_use: &[InUse<'a>], needs: &mut
 }
 
 fn of_unrouted<'a>(canary: Canary<'a>, needs: &mut Needs<'a>) {
-    for (kind, _) in routers::ENTRANCES {
+    for kind in Entrance::kinds() {
         if let Some(users) = needs.users_of(canary.0.get("stableService"), kind) {
             users.follow();
         }

@@ -23,7 +23,7 @@ pub use in_use::{InUse, Weighted, routing_objects, used_by};
 pub use profile::{Feature, Key, Profile, RoutingKind};
 pub use router::Router;
 
-use crate::model::{Kind, Node, Object};
+use crate::model::Kind;
 
 /// Every router. Those built into Argo Rollouts come before the plugins, and findings follow this order.
 pub const ALL: &[&Profile] = &[
@@ -36,17 +36,6 @@ pub const ALL: &[&Profile] = &[
     apisix::APISIX,
     appmesh::APP_MESH,
     gateway::GATEWAY_API,
-];
-
-/// Lists the fields of an object that each name a Service.
-type ServiceFields = for<'a> fn(Object<'a>) -> Vec<Node<'a>>;
-
-/// The kinds through which traffic commonly reaches a Rollout that has no router.
-pub const ENTRANCES: [(Kind, ServiceFields); 4] = [
-    (Kind::INGRESS, |ingress| ingress::Ingress(ingress).services().collect()),
-    (Kind::VIRTUAL_SERVICE, istio::destination_hosts),
-    (Kind::HTTP_ROUTE, gateway::backend_names),
-    (Kind::GRPC_ROUTE, gateway::backend_names),
 ];
 
 /// The kinds that routers read. One that several read comes up once for each.

@@ -32,7 +32,8 @@ impl Findings {
 
     pub fn has_error_at(&self, field: Node) -> bool {
         let (object, pointer) = (field.object().number(), field.pointer());
-        let mut errors = self.listed[..self.first_of_rule].iter().filter(|found| found.severity == Severity::Error);
+        let mut errors =
+            self.listed[..self.first_of_rule].iter().filter(|found| found.severity == Severity::Error);
         errors.any(|Finding { location, .. }| {
             let rest = location.path.strip_prefix(&pointer).filter(|_| location.object == object);
             rest.is_some_and(|rest| rest.is_empty() || rest.rfind('/') == Some(0))

@@ -54,8 +54,11 @@ fn bound(keyword: &str, limit: Node, value: Node) -> Option<String> {
         _ => return None,
     };
     let edge = usize::try_from(limit.int()?).ok()?;
-    let words =
-        if keyword.starts_with("min") { (size < edge).then_some("least") } else { (size > edge).then_some("most") };
+    let words = if keyword.starts_with("min") {
+        (size < edge).then_some("least")
+    } else {
+        (size > edge).then_some("most")
+    };
     Some(format!("have at {} {}", words?, counted(edge, noun)))
 }
 
@@ -131,7 +134,8 @@ pub(super) fn broken_rules<'a>(values: &[(Node<'a>, Schema<'a>)]) -> Vec<Fault<'
         schema.with_limits(|keywords| {
             let mut stored = None;
             for validation in keywords.get(RULES).items() {
-                let Some(rule) = validation.get("rule").text().filter(|rule| !rule.contains("oldSelf")) else {
+                let Some(rule) = validation.get("rule").text().filter(|rule| !rule.contains("oldSelf"))
+                else {
                     continue;
                 };
                 let holds = is_long_enough(rule, at).or_else(|| {

@@ -46,7 +46,8 @@ pub(super) fn check<'a>(spec: Node<'a>, found: &mut Objections<'a>) {
 fn check_metric<'a>(metric: Node<'a>, found: &mut Objections<'a>) {
     found.choice(metric.get("type"), &SOURCES.map(|(name, ..)| name));
     found.at_most_one(metric, &SOURCES.map(|(_, key, _)| key));
-    let Some((_, key, amounts)) = SOURCES.into_iter().find(|(name, ..)| metric.get("type").str() == Some(name))
+    let Some((_, key, amounts)) =
+        SOURCES.into_iter().find(|(name, ..)| metric.get("type").str() == Some(name))
     else {
         return;
     };

@@ -10,14 +10,22 @@ pub(super) fn check<'a>(spec: Node<'a>, found: &mut Objections<'a>) {
     }
     found.syntax(spec.get("ingressClassName"), Syntax::DnsName);
     if spec.get("ingressClassName").str() == Some("") {
-        found.add(spec.get("ingressClassName"), "`ingressClassName` is empty", "name a class, or remove the field");
+        found.add(
+            spec.get("ingressClassName"),
+            "`ingressClassName` is empty",
+            "name a class, or remove the field",
+        );
     }
     check_backend(spec.get("defaultBackend"), found);
     for rule in spec.get("rules").items() {
         let host = rule.get("host");
         found.syntax(host, Syntax::Host);
         if host.text().is_some_and(|host| Syntax::Address.allows(host)) {
-            found.add(host, "`host` cannot be an IP address", "write a DNS name, or remove `host` to take any");
+            found.add(
+                host,
+                "`host` cannot be an IP address",
+                "write a DNS name, or remove `host` to take any",
+            );
         }
         if rule.get("http").is_map() {
             found.require(rule.get("http"), "paths");
@@ -25,7 +33,9 @@ pub(super) fn check<'a>(spec: Node<'a>, found: &mut Objections<'a>) {
         rule.at("http.paths").items().for_each(|path| check_path(path, found));
     }
     for tls in spec.get("tls").items() {
-        tls.get("hosts").items().for_each(|host| found.text(host, host.str().unwrap_or_default(), Syntax::Host));
+        tls.get("hosts")
+            .items()
+            .for_each(|host| found.text(host, host.str().unwrap_or_default(), Syntax::Host));
         found.syntax(tls.get("secretName"), Syntax::DnsName);
     }
 }

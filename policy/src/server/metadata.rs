@@ -5,7 +5,10 @@ use crate::model::{Kind, Node, Object};
 
 pub(super) fn check<'a>(object: Object<'a>, found: &mut Objections<'a>) {
     let metadata = object.metadata();
-    found.syntax(metadata.get("name"), if object.is(Kind::SERVICE) { Syntax::DnsLabel } else { Syntax::DnsName });
+    found.syntax(
+        metadata.get("name"),
+        if object.is(Kind::SERVICE) { Syntax::DnsLabel } else { Syntax::DnsName },
+    );
     found.syntax(metadata.get("namespace"), Syntax::DnsLabel);
     found.labels(metadata.get("labels"));
     check_annotations(metadata, found);

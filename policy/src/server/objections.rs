@@ -33,10 +33,16 @@ impl<'a> Objection<'a> {
     /// The words for a value that has the right type and that its schema refuses all the same.
     pub fn by_schema(&Fault { at, ref problem, .. }: &Fault<'a>) -> Option<Self> {
         Some(match problem {
-            Problem::NotAmong(choices) => Self::not_among(at, &Vec::from_iter(choices.iter().map(String::as_str))),
+            Problem::NotAmong(choices) => {
+                Self::not_among(at, &Vec::from_iter(choices.iter().map(String::as_str)))
+            }
             Problem::Repeats(first) => Self::repeats(at, *first),
-            Problem::Must(words) => Self::new(at, format!("{} must {words}", field_name(at)), "change it".into()),
-            Problem::Breaks(rule) => Self::new(at, format!("{} breaks a rule of its CRD", field_name(at)), rule.clone()),
+            Problem::Must(words) => {
+                Self::new(at, format!("{} must {words}", field_name(at)), "change it".into())
+            }
+            Problem::Breaks(rule) => {
+                Self::new(at, format!("{} breaks a rule of its CRD", field_name(at)), rule.clone())
+            }
             _ => return None,
         })
     }
@@ -44,8 +50,12 @@ impl<'a> Objection<'a> {
     fn not_among(at: Node<'a>, choices: &[&str]) -> Self {
         let (value, name) = (at.to_string(), field_name(at));
         let meant = closest(&value, choices.iter().copied());
-        let help = meant.map_or_else(|| format!("the choices are {}", quoted_list(choices)), |meant| format!("write `{meant}`"));
-        let fault = if value.is_empty() { format!("{name} is empty") } else { format!("{name} cannot be `{value}`") };
+        let help = meant.map_or_else(
+            || format!("the choices are {}", quoted_list(choices)),
+            |meant| format!("write `{meant}`"),
+        );
+        let fault =
+            if value.is_empty() { format!("{name} is empty") } else { format!("{name} cannot be `{value}`") };
         let fix = meant.filter(|meant| meant.eq_ignore_ascii_case(&value)).map(Value::from);
         Self { fix, ..Self::new(at, fault, help) }
     }
@@ -55,10 +65,15 @@ impl<'a> Objection<'a> {
         let list = list.key().unwrap_or_default();
         let fault = match (at.index(), at.get("name").text()) {
             (None, _) => format!("two items of `{list}` have the {} `{at}`", field_name(at)),
-            (Some(_), Some(name)) if first.get("name").text() == Some(name) => format!("`{list}` has `{name}` twice"),
+            (Some(_), Some(name)) if first.get("name").text() == Some(name) => {
+                format!("`{list}` has `{name}` twice")
+            }
             (Some(_), _) => format!("this item of `{list}` repeats an earlier one"),
         };
-        Self { other: Some((first, "the first")), ..Self::new(at, fault, "remove or change one of them".into()) }
+        Self {
+            other: Some((first, "the first")),
+            ..Self::new(at, fault, "remove or change one of them".into())
+        }
     }
 }
 
@@ -68,7 +83,12 @@ pub(super) struct Objections<'a>(pub Vec<Objection<'a>>);
 
 impl<'a> Objections<'a> {
     #[cold]
-    pub fn add(&mut self, at: Node<'a>, fault: impl Into<String>, help: impl Into<String>) -> &mut Objection<'a> {
+    pub fn add(
+        &mut self,
+        at: Node<'a>,
+        fault: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Objection<'a> {
         self.0.push_mut(Objection::new(at, fault.into(), help.into()))
     }
 
@@ -132,7 +152,8 @@ impl<'a> Objections<'a> {
         self.range(field, PORTS);
         match field.text().and_then(|text| text.parse::<u16>().ok()) {
             Some(number) => {
-                let fault = format!("the quotes make `{number}` the name of a port, and a name needs a letter");
+                let fault =
+                    format!("the quotes make `{number}` the name of a port, and a name needs a letter");
                 self.add(field, fault, "remove the quotes").fix = Some(number.into());
             }
             None => self.syntax(field, Syntax::PortName),

@@ -6,8 +6,15 @@ use crate::model::{Node, selector};
 /// What is wrong with a workload's selector. `labels` is its pod template's, if that is known.
 pub(crate) fn objections<'a>(selector: Node<'a>, labels: Option<Node<'a>>) -> Vec<Objection<'a>> {
     let mut found = Objections::default();
-    if selector.is_map() && selector.get("matchLabels").is_empty() && selector.get("matchExpressions").is_empty() {
-        found.add(selector, "the selector is empty", "list the labels of the pod template under `matchLabels`");
+    if selector.is_map()
+        && selector.get("matchLabels").is_empty()
+        && selector.get("matchExpressions").is_empty()
+    {
+        found.add(
+            selector,
+            "the selector is empty",
+            "list the labels of the pod template under `matchLabels`",
+        );
     }
     // A label that is not valid cannot be on the pods either, and is reported there.
     selector.get("matchExpressions").items().for_each(|expression| check_expression(expression, &mut found));
@@ -41,7 +48,9 @@ pub(super) fn check_requirement<'a>(expression: Node<'a>, found: &mut Objections
     found.syntax(expression.get("key"), Syntax::LabelKey);
     let (fault, help) = match (operator.str(), values.items().count()) {
         (Some("In" | "NotIn"), 0) => ("needs `values`", "list at least one value"),
-        (Some("Exists" | "DoesNotExist"), 1..) => ("takes no `values`", "remove `values`, or use `In` or `NotIn`"),
+        (Some("Exists" | "DoesNotExist"), 1..) => {
+            ("takes no `values`", "remove `values`, or use `In` or `NotIn`")
+        }
         (Some("Gt" | "Lt"), 0 | 2..) => ("takes one value", "list exactly one"),
         _ => return values.items().for_each(|value| found.syntax(value, Syntax::LabelValue)),
     };

@@ -53,16 +53,27 @@ impl Syntax {
     /// What it is called, and how to write one.
     pub fn in_words(self) -> (&'static str, &'static str) {
         match self {
-            Self::DnsLabel => ("name", "use at most 63 lower-case letters, digits and `-`, with no `-` at either end"),
-            Self::DnsName => ("name", "use lower-case letters, digits, `-` and `.`, with a letter or digit at each end"),
-            Self::Host => ("host", "write a DNS name in lower case, with no scheme, port or path"),
-            Self::PortName => ("port name", "use at most 15 lower-case letters, digits and `-`, with at least one letter"),
-            Self::LabelKey => ("key", "use an optional domain and `/`, then at most 63 letters, digits, `-`, `_` and `.`"),
-            Self::LabelValue => {
-                ("label value", "use at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end")
+            Self::DnsLabel => {
+                ("name", "use at most 63 lower-case letters, digits and `-`, with no `-` at either end")
             }
+            Self::DnsName => {
+                ("name", "use lower-case letters, digits, `-` and `.`, with a letter or digit at each end")
+            }
+            Self::Host => ("host", "write a DNS name in lower case, with no scheme, port or path"),
+            Self::PortName => {
+                ("port name", "use at most 15 lower-case letters, digits and `-`, with at least one letter")
+            }
+            Self::LabelKey => {
+                ("key", "use an optional domain and `/`, then at most 63 letters, digits, `-`, `_` and `.`")
+            }
+            Self::LabelValue => (
+                "label value",
+                "use at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
+            ),
             Self::DataKey => ("key", "use letters, digits, `-`, `_` and `.`"),
-            Self::StrictVariable => ("variable name", "use letters, digits, `-`, `_` and `.`, and start with no digit"),
+            Self::StrictVariable => {
+                ("variable name", "use letters, digits, `-`, `_` and `.`, and start with no digit")
+            }
             Self::Variable => ("variable name", "use printable ASCII other than `=`"),
             Self::HeaderName => ("header name", "use letters, digits and `-`"),
             Self::RelativePath => ("relative path", "remove the leading `/` and any `..`"),

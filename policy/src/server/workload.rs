@@ -34,7 +34,8 @@ fn check_strategy<'a>(strategy: Node<'a>, found: &mut Objections<'a>) {
         return found.forbid(rolling, "with `type: Recreate`");
     }
     let (surge, unavailable) = (rolling.get("maxSurge"), rolling.get("maxUnavailable"));
-    if (found.pods_or_percent(surge, i64::MAX), found.pods_or_percent(unavailable, 100)) == (Some(0), Some(0)) {
+    if (found.pods_or_percent(surge, i64::MAX), found.pods_or_percent(unavailable, 100)) == (Some(0), Some(0))
+    {
         found.add(surge, "`maxSurge` and `maxUnavailable` are both zero", "raise one of them").other =
             Some((unavailable, "also zero"));
     }

@@ -57,16 +57,20 @@ fn field_affected<'a>(behaviour: Behaviour, canary: Canary<'a>, given: &Given<'a
         }
         Behaviour::MinPodsWithinReplicas => {
             let replicas = canary.0.object().at("spec.replicas").int()?;
-            Some(canary.0.get("minPodsPerReplicaSet")).filter(|least| routing.is_some() && least.int() > Some(replicas))
+            Some(canary.0.get("minPodsPerReplicaSet"))
+                .filter(|least| routing.is_some() && least.int() > Some(replicas))
         }
         Behaviour::JobWithoutImageIsInconclusive => {
-            let templates = [Kind::ANALYSIS_TEMPLATE, Kind::CLUSTER_ANALYSIS_TEMPLATE].map(|kind| given.related(kind));
-            let mut metrics = templates.iter().flatten().flat_map(|template| template.at("spec.metrics").items());
+            let templates =
+                [Kind::ANALYSIS_TEMPLATE, Kind::CLUSTER_ANALYSIS_TEMPLATE].map(|kind| given.related(kind));
+            let mut metrics =
+                templates.iter().flatten().flat_map(|template| template.at("spec.metrics").items());
             metrics.find_map(|metric| metric.at("provider.job").present())
         }
         // Only with a router are old pods kept, and by default for too short a time to matter.
         Behaviour::CanaryRollbackIsAnalysed => {
-            let is_analysed = canary.0.get("analysis").exists() || canary.steps_of("analysis").next().is_some();
+            let is_analysed =
+                canary.0.get("analysis").exists() || canary.steps_of("analysis").next().is_some();
             canary.0.get("scaleDownDelaySeconds").present().filter(|_| is_analysed && routing.is_some())
         }
         _ => None,

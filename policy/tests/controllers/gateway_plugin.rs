@@ -12,7 +12,8 @@ const BACKENDS: &str = "gateway/backend-not-in-route";
 /// A Rollout, and its route with a rule for each list of backends.
 fn release(mut canary: Value, rules: &[&[&str]]) -> [Value; 2] {
     canary["trafficRouting"]["plugins"] = json!({"argoproj-labs/gatewayAPI": {"httpRoute": "web"}});
-    let backends = |names: &[&str]| Vec::from_iter(names.iter().map(|name| json!({"name": name, "port": 80})));
+    let backends =
+        |names: &[&str]| Vec::from_iter(names.iter().map(|name| json!({"name": name, "port": 80})));
     let rules = Vec::from_iter(rules.iter().map(|names| json!({"backendRefs": backends(names)})));
     [rollout(canary), object("gateway.networking.k8s.io/v1", "HTTPRoute", "web", json!({"rules": rules}))]
 }

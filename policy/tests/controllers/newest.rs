@@ -67,7 +67,10 @@ fn what_only_the_newest_accepts_is_an_error_only_under_a_named_older_release() {
         ("routing/unsupported-feature", vec![routed(plugin.clone(), ping_pong)]),
         ("routing/unsupported-feature", vec![routed(plugin, mirror)]),
         ("istio/invalid-settings", istio("web.example.com.shop", "web.example.com")),
-        ("analysis/invalid-condition", vec![prometheus("if len(result) > 0 { result[0] > 1 } else { true }")]),
+        (
+            "analysis/invalid-condition",
+            vec![prometheus("if len(result) > 0 { result[0] > 1 } else { true }")],
+        ),
         ("analysis/invalid-condition", vec![prometheus("0 < result[0] < 2")]),
     ] {
         assert_eq!(by_release(rule, &objects), [Some(Note), Some(Error), None], "{}", objects[0]);
@@ -99,7 +102,8 @@ fn a_downgrade_brings_an_older_crd_to_a_live_object() {
 
 #[test]
 fn a_request_timeout_must_be_positive() {
-    for (timeout, is_valid) in [("30s", true), ("500ms", true), ("0s", false), ("-1s", false), ("30", false)] {
+    for (timeout, is_valid) in [("30s", true), ("500ms", true), ("0s", false), ("-1s", false), ("30", false)]
+    {
         let found = severities("analysis/invalid-provider", &[datadog(timeout)], "1.10");
         assert_eq!(found.is_empty(), is_valid, "{timeout}");
     }
@@ -127,7 +131,9 @@ fn a_virtual_services_namespace_follows_the_last_dot() {
     }
     let as_service = request(&istio("web.shop.svc.cluster.local", "web"), &[setting("argo-version", "1.9")]);
     let brought = upgrade::judge(&as_service, "1.10").unwrap().brought;
-    assert!(brought[0].rejects && brought[0].since == "1.10" && brought[0].finding.help == "write `web.shop`");
+    assert!(
+        brought[0].rejects && brought[0].since == "1.10" && brought[0].finding.help == "write `web.shop`"
+    );
 }
 
 #[test]
@@ -147,16 +153,21 @@ fn a_dotted_virtual_service_is_judged_and_patched() {
 
 #[test]
 fn the_least_pods_are_capped_at_the_replicas() {
-    let subject = routed(json!({"smi": {}}), json!({"minPodsPerReplicaSet": 12, "steps": [{"setWeight": 20}]}));
+    let subject =
+        routed(json!({"smi": {}}), json!({"minPodsPerReplicaSet": 12, "steps": [{"setWeight": 20}]}));
     let pods = |settings: &[Setting]| {
         let stages = traffic::plan(&subject.to_string(), &[], settings).unwrap().stages;
         let most = stages.iter().map(|stage| stage.canary.pods.max(stage.stable.pods)).max().unwrap();
         (most, traffic::weights(&subject.to_string(), &[], settings).unwrap().stable_replicas)
     };
-    assert_eq!(["", "1.9", "1.10"].map(|named| pods(&[setting("argo-version", named)])), [(12, 12), (12, 12), (10, 10)]);
+    assert_eq!(
+        ["", "1.9", "1.10"].map(|named| pods(&[setting("argo-version", named)])),
+        [(12, 12), (12, 12), (10, 10)]
+    );
 
     let container = json!({"name": "main", "image": "quay.io/argoproj/argo-rollouts:v1.10.2"});
-    let controller = object("apps/v1", "Deployment", "argo", json!({"template": {"spec": {"containers": [container]}}}));
+    let controller =
+        object("apps/v1", "Deployment", "argo", json!({"template": {"spec": {"containers": [container]}}}));
     let installed = controllers::installed(&[controller.to_string()], &[]).unwrap();
     assert_eq!((pods(&installed.settings), &installed.controllers[0].caveat), ((10, 10), &None));
 

@@ -23,8 +23,10 @@ api-versions:
   gateway.networking.k8s.io/v1beta1: [ReferenceGrant]
   getambassador.io/v2: [Mapping]
   keda.sh/v1alpha1: [ScaledObject]
+  kustomize.toolkit.fluxcd.io/v1: [Kustomization]
   networking.istio.io/v1: [DestinationRule, VirtualService]
   networking.k8s.io/v1: [Ingress]
+  policy/v1: [PodDisruptionBudget]
   split.smi-spec.io/v1alpha2: [TrafficSplit]
   traefik.containo.us/v1alpha1: [TraefikService]
 

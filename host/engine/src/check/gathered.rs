@@ -1,9 +1,9 @@
 //! Subjects, with all that they need from the live state.
 
 use anyhow::Result;
-use rollguard_manifests::{Manifests, Skip};
+use rollguard_manifests::{Definitions, Manifests, Skip};
 
-use super::run::{add_live_entries, entries_of, identity};
+use super::run::{add_live_entries, identity};
 use super::{Checker, Report, absent};
 use crate::Live;
 use crate::live::Before;
@@ -28,15 +28,19 @@ impl Gathered {
 impl Checker {
     /// `manifests`, as an apply over `live`.
     #[doc(hidden)]
-    pub fn gather(&self, manifests: &Manifests, live: Option<&mut Live>) -> Result<Gathered> {
-        let entry = |manifest| self.entry(manifest);
-        let (mut entries, mut errors) = entries_of(&entry, manifests);
-        let (inputs, mut before, mut skipped) = (entries.len(), Before::default(), Vec::new());
+    pub fn gather(&self, manifests: &Manifests, mut live: Option<&mut Live>) -> Result<Gathered> {
+        let definitions = match &mut live {
+            Some(live) => live.definitions(manifests)?,
+            None => Definitions::among(manifests),
+        };
+        let (mut entries, mut errors) = self.entries_under(&definitions, manifests);
+        let (inputs, mut before, mut skipped) =
+            (entries.len(), Before::with(Vec::new(), definitions), Vec::new());
         if let Some(live) = live {
             let subjects: Manifests = entries.iter().map(|entry| entry.manifest.clone()).collect();
-            before = live.before(&subjects, self.default_namespace())?;
+            before.versions = live.versions_of(&subjects, self.default_namespace())?;
             let replaced = before.versions.iter().flatten().map(|manifest| identity(&manifest.id)).collect();
-            add_live_entries(&entry, live, replaced, &mut entries, &mut errors)?;
+            add_live_entries(&|manifest| self.entry(manifest), live, replaced, &mut entries, &mut errors)?;
             if !self.is_input_partial {
                 before.absent = absent::of_each(&entries[..inputs], manifests, live);
             }

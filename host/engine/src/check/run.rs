@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use rayon::iter::Either;
 use rayon::prelude::*;
-use rollguard_manifests::{Input, Manifest, Manifests, ObjectRef, Skip};
+use rollguard_manifests::{Definitions, Input, Manifest, Manifests, ObjectRef, Skip};
+use rollguard_runtime::Setting;
 use rollguard_runtime::validate::{Severity, Target};
 
 use super::provenance::Followed;
@@ -66,8 +67,10 @@ pub fn nothing_judged(skipped: &[Skip]) -> Option<anyhow::Error> {
 impl Checker {
     /// Judges every object of `input`, each with those that it refers to.
     pub fn check(&self, input: &Input) -> Report {
-        let (entries, errors) = entries_of(&|manifest| self.entry(manifest), &input.manifests);
-        self.judge_all(self.resolver(entries.len(), entries), &Before::default(), errors, &|| ())
+        let definitions = Definitions::among(&input.manifests);
+        let (entries, errors) = self.entries_under(&definitions, &input.manifests);
+        let before = Before::with(Vec::new(), definitions);
+        self.judge_all(self.resolver(entries.len(), entries), &before, errors, &|| ())
     }
 
     /// Works out which objects of `input` each one refers to.
@@ -91,6 +94,17 @@ impl Checker {
         Ok(self.check_gathered(self.gather(manifests, live)?, judged))
     }
 
+    /// Asks what each of `manifests` needs when it is held to its CRD.
+    pub(crate) fn entries_under(
+        &self,
+        crds: &Definitions,
+        manifests: &Manifests,
+    ) -> (Vec<Entry>, Vec<anyhow::Error>) {
+        let kinds = Vec::from_iter(crds.kinds().map(|(group, kind)| format!("{kind}.{group}")));
+        let checker = self.with_settings([Setting::new("defined-kinds", kinds.join(","))]);
+        entries_of(&|manifest| checker.entry(manifest), manifests)
+    }
+
     pub(crate) fn resolver(&self, inputs: usize, entries: Vec<Entry>) -> Resolver {
         Resolver::new(entries, inputs, self.default_namespace(), Options::BOUNDED)
     }
@@ -104,7 +118,8 @@ impl Checker {
     ) -> Report {
         let followed = Followed::among(&resolver);
         let judge = |number| {
-            let (subject, (previous, definition)) = (resolver.manifest(number), before.of(number));
+            let subject = resolver.manifest(number);
+            let (previous, definition) = before.of(number, subject);
             let mut related = resolver.related(number);
             followed.set_owners(&resolver, subject, &mut related);
             related.extend(definition.cloned());

@@ -30,15 +30,16 @@ struct Fetched {
 }
 
 pub fn in_live_state(policy: &Policy, live: Option<&mut Live>, input: &Manifests) -> Result<Found> {
-    let Some(live) = live else {
+    if live.is_none() && input.iter().all(|manifest| manifest.id.kind != "ConfigMap") {
         let installed = InstalledControllers { controllers: Vec::new(), settings: Vec::new() };
         return Ok(Found { installed, is_hidden: false });
-    };
+    }
     let searches = policy.controller_searches()?;
     let targets: Vec<_> = searches.iter().map(|search| search.target.clone()).collect();
     let Fetched { objects, absent, is_hidden } = match live {
-        Live::Saved(saved) => Fetched { objects: matching(saved, &targets), ..Fetched::default() },
-        Live::Cluster(cluster) => in_cluster(cluster, &searches)?,
+        None => Fetched::default(),
+        Some(Live::Saved(saved)) => Fetched { objects: matching(saved, &targets), ..Fetched::default() },
+        Some(Live::Cluster(cluster)) => in_cluster(cluster, &searches)?,
     };
     let mut configs = matching(input, &targets);
     configs.retain(|manifest| manifest.id.kind == "ConfigMap");
@@ -48,13 +49,16 @@ pub fn in_live_state(policy: &Policy, live: Option<&mut Live>, input: &Manifests
                 && (new.id.namespace.is_none() || new.id.namespace == live.id.namespace)
         })
     };
-    // With no controller to read it, a manifest alone says nothing of what runs.
-    let applied = configs.iter().filter(|_| !objects.is_empty());
-    let all = objects.iter().filter(|live| !is_replaced(live)).chain(applied);
-    let unique: BTreeMap<_, _> = all.map(|object| (identity(&object.id), object)).collect();
+    let is_running = !objects.is_empty();
+    let all = objects.iter().filter(|live| !is_replaced(live)).chain(&configs);
+    // Manifests for several clusters may have one name.
+    let unique: BTreeMap<_, _> = all.map(|object| ((identity(&object.id), &object.json), object)).collect();
     let objects: Vec<_> = unique.into_values().map(|object| with_json_values(object)).collect();
     let settings = Vec::from_iter(absent::setting(absent.iter()));
-    Ok(Found { installed: policy.installed_controllers(&objects, &settings)?, is_hidden })
+    let mut installed = policy.installed_controllers(&objects, &settings)?;
+    // A manifest tells which plugins there will be, and nothing of what runs.
+    installed.controllers.retain(|_| is_running);
+    Ok(Found { installed, is_hidden })
 }
 
 fn in_cluster(cluster: &mut Cluster, searches: &[Search]) -> Result<Fetched> {

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rollguard_manifests::{Change, Input, Manifest, Manifests, Revisions};
+use rollguard_manifests::{Change, Definitions, Input, Manifest, Manifests, Revisions};
 use rollguard_runtime::Policy;
 use rollguard_runtime::validate::Severity;
 
@@ -102,8 +102,10 @@ fn refused_updates(checker: &Checker, after: &Manifests, pairs: &Pairs) -> Vec<D
     let is_updated = |new: &&Arc<Manifest>| pairs.old(new).is_some() && pairs.differs(new);
     let (entries, _) =
         entries_of(&|manifest| checker.entry(manifest), &after.iter().filter(is_updated).cloned().collect());
-    let before =
-        Before::with(entries.iter().map(|entry| pairs.old(&entry.manifest).cloned()).collect(), after);
+    let before = Before::with(
+        entries.iter().map(|entry| pairs.old(&entry.manifest).cloned()).collect(),
+        Definitions::among(after),
+    );
     let mut found =
         checker.judge_all(checker.resolver(entries.len(), entries), &before, Vec::new(), &|| ()).diagnostics;
     found.retain(|found| found.rule.starts_with("update/") && found.severity > Severity::Note);

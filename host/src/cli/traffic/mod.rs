@@ -61,10 +61,10 @@ impl Wanted<'_> {
         let (manifests, reading) = self.input.read()?;
         let stated = Stated { by_flag: argo_version, by_config: config.argo_version.as_deref() };
         let (of_controllers, _) = controllers::settings(policy, stated, live.as_mut(), &manifests)?;
-        let settings = &[settings([("namespace", namespace), (name, value.as_deref())]), of_controllers].concat();
+        let settings =
+            &[settings([("namespace", namespace), (name, value.as_deref())]), of_controllers].concat();
 
-        let subjects =
-            Subjects { policy, manifests: &manifests, kinds, topic, namespace, settings };
+        let subjects = Subjects { policy, manifests: &manifests, kinds, topic, namespace, settings };
         let results = subjects.ask(live.as_mut(), question)?;
         output::live_notes(live.as_ref());
         let names: Vec<_> = kinds.iter().map(|(_, kind)| *kind).collect();

@@ -105,6 +105,9 @@ fn shortfall<'a>(
             Ok(fields) if fields.iter().any(|field| holds(&field.pointer())) => return None,
             Ok(_) => {}
             Err(jq::Error::NotUnderstood) => return None,
+            Err(jq::Error::OnlyIfLive(key)) => {
+                miss = (item, format!("only the live object gets `{key}`, so the two will always differ"));
+            }
             Err(jq::Error::CannotIterate(missing)) => {
                 miss = (item, format!("jq fails on this, as there is no `{missing}`; write `[]?`"));
             }

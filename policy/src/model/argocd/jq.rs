@@ -22,6 +22,8 @@ pub(super) enum Error {
     NotUnderstood,
     /// jq stops at `[]` on the field with this pointer, and Argo CD then drops the whole expression.
     CannotIterate(String),
+    /// It applies only to an object with this label or annotation, which the manifest lacks.
+    OnlyIfLive(String),
 }
 
 /// The fields that `expression` selects, including missing ones.
@@ -57,6 +59,9 @@ impl Walk {
             // What was selected before a caught failure stays selected, which is not tracked.
             Term::TryCatch(tried, None) => self.term(tried, nodes).map_err(|_| Error::NotUnderstood),
             Term::Call("select", arguments) if arguments.len() == 1 => {
+                if let Some(key) = nodes.first().and_then(|node| missing_mark(&arguments[0], *node)) {
+                    return Err(Error::OnlyIfLive(key.to_owned()));
+                }
                 nodes.retain(|node| !is_ruled_out(&arguments[0], *node));
                 Ok(nodes)
             }
@@ -109,6 +114,21 @@ fn is_ruled_out(condition: &Term<&str>, node: Node) -> bool {
     actual.zip(text(literal)).is_some_and(|(actual, literal)| !operator.run(&actual, &literal))
 }
 
+/// The key in `.metadata.labels["key"] == "value"`, if the manifest `root` lacks it.
+fn missing_mark<'a>(condition: &Term<&'a str>, root: Node) -> Option<&'a str> {
+    let Term::BinOp(field, BinaryOp::Cmp(Cmp::Eq), literal) = condition else { return None };
+    let Term::Path(start, path) = &**field else { return None };
+    let key =
+        |(part, _): &(Part<Term<&'a str>>, Opt)| if let Part::Index(key) = part { text(key) } else { None };
+    let keys = path.0.iter().map(key).collect::<Option<Vec<_>>>()?;
+    let (Term::Id, ["metadata", map @ ("labels" | "annotations"), key]) = (&**start, &keys[..]) else {
+        return None;
+    };
+    let is_missing =
+        root.is(root.parent()) && root.get("metadata").find(map).and_then(|map| map.find(key)).is_none();
+    (is_missing && text(literal).is_some()).then_some(key)
+}
+
 /// The `name` of `.name`.
 fn own_key<'a>(term: &Term<&'a str>) -> Option<&'a str> {
     let Term::Path(start, path) = term else { return None };
@@ -155,7 +175,7 @@ mod tests {
             (r#".["http"][0]."route"[1]"#, "/http/0/route/1"),
             (r#".http[] | select(.name == "b")"#, "/http/1"),
             (r#".http.[] | select(.name != "b") | .route"#, "/http/0/route"),
-            (r#"select(.metadata.labels["canary"] == "in-progress") | .http"#, "/http"),
+            (r#"select(.metadata.labels["canary"] != "done") | .http"#, "/http"),
             ("(.http, .tcp) # both", "/http /tcp"),
             (".http[7]", ""),
         ] {
@@ -166,6 +186,12 @@ mod tests {
     #[test]
     fn iterating_over_nothing_is_an_error() {
         assert_eq!(pointers(".http[].route[].weight"), Err(Error::CannotIterate("/http/1/route".into())));
+    }
+
+    #[test]
+    fn a_label_that_only_the_live_object_gets_is_named() {
+        let expression = r#"select(.metadata.labels["canary"] == "in-progress") | .http"#;
+        assert_eq!(pointers(expression), Err(Error::OnlyIfLive("canary".into())));
     }
 
     #[test]

@@ -46,6 +46,16 @@ impl<'a> FlaggerCanary<'a> {
         Provider::named(self.0.at("spec.provider").text()?)
     }
 
+    /// As [`provider`](Self::provider), or else the one that its other fields suggest. Istio is the flag's default.
+    pub fn likely_provider(self) -> Provider {
+        let has = |path| self.0.at(path).exists();
+        self.provider().unwrap_or(match () {
+            _ if has("spec.service.gatewayRefs") => Provider::GatewayApi,
+            _ if has("spec.ingressRef") => Provider::Nginx,
+            _ => Provider::Istio,
+        })
+    }
+
     /// The kind of the Deployment or DaemonSet that it releases, and the field with its name.
     pub fn workload(self) -> Option<(Kind<'static>, Node<'a>)> {
         self.reference("spec.targetRef", [Kind::DEPLOYMENT, Kind::DAEMON_SET])

@@ -1,5 +1,7 @@
 //! The meshes and ingress controllers that Flagger drives, and what it can do with each.
 
+use crate::model::Kind;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
     Apisix,
@@ -60,6 +62,17 @@ impl Provider {
             self,
             Self::AppMesh | Self::Contour | Self::GatewayApi | Self::Gloo | Self::Istio | Self::Nginx
         )
+    }
+
+    /// The kind of route that can lead past its split. An ingress controller with a sidecar does go through a
+    /// mesh's split, so an Ingress counts only where it is the router.
+    pub fn route_kind(self) -> Option<Kind<'static>> {
+        match self {
+            Self::Istio => Some(Kind::VIRTUAL_SERVICE),
+            Self::GatewayApi => Some(Kind::HTTP_ROUTE),
+            Self::Nginx => Some(Kind::INGRESS),
+            _ => None,
+        }
     }
 
     pub fn can_mirror(self) -> bool {

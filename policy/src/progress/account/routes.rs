@@ -114,7 +114,8 @@ fn holders<'a>(router: &InUse<'a>) -> Vec<PatchTarget<'a>> {
 
 /// Flagger names its route after the Service, and its canary Ingress after the stable one.
 fn made_by(canary: FlaggerCanary<'_>) -> Vec<PatchTarget<'_>> {
-    let named = |kind, name| PatchTarget { kind, namespace: canary.0.namespace(), name, field: canary.0.spec() };
+    let named =
+        |kind, name| PatchTarget { kind, namespace: canary.0.namespace(), name, field: canary.0.spec() };
     let apex = canary.apex_name().text().into_iter();
     let routes = apex.flat_map(|name| {
         [Kind::VIRTUAL_SERVICE, Kind::HTTP_ROUTE, Kind::TRAFFIC_SPLIT]

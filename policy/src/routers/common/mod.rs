@@ -3,6 +3,7 @@
 pub mod ingress;
 
 mod backends;
+mod entrance;
 mod host;
 mod operations;
 mod rollout;
@@ -12,6 +13,7 @@ mod weights;
 mod write;
 
 pub use backends::{WeightFormat, patch_routes};
+pub use entrance::Entrance;
 pub use host::Host;
 pub use operations::Operations;
 pub use rollout::{adds_route, is_controlled_by, managed_routes, route_steps};

@@ -108,7 +108,8 @@ impl<'a> Plugin<'a> {
         let Some((stable, canary)) = self.stable_and_canary() else { return Vec::new() };
         let has_either = |rule: &RouteRule| rule.backend(stable).or(rule.backend(canary)).is_some();
         let has_both = |rule: &RouteRule| rule.backend(stable).and(rule.backend(canary)).is_some();
-        let rules = route.rules().filter(|rule| if self.may_be_old() { has_either(rule) } else { has_both(rule) });
+        let rules =
+            route.rules().filter(|rule| if self.may_be_old() { has_either(rule) } else { has_both(rule) });
         rules.filter(|rule| !self.takes_for_header_route(*rule)).collect()
     }
 

@@ -35,8 +35,12 @@ impl<'a> Router<'a> for Istio<'a> {
     }
 
     fn need_neighbours(&self, needs: &mut Needs<'a>) {
-        if let Some(users) = needs.users_of(self.services.canary, Kind::VIRTUAL_SERVICE) {
-            users.target.namespace = Namespace::ANY;
+        // The Service that clients call most often has the Rollout's name.
+        let root = self.settings.object().at("metadata.name");
+        for service in [self.services.canary, root] {
+            if let Some(users) = needs.users_of(service, Kind::VIRTUAL_SERVICE) {
+                users.target.namespace = Namespace::ANY;
+            }
         }
     }
 

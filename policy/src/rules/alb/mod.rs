@@ -6,6 +6,7 @@ mod ingress_not_listed;
 mod instance_targets;
 mod invalid_settings;
 mod managed_route_deleted;
+mod promotion_drops_targets;
 mod unreadable_ingress;
 
 use super::family::{Family, register};
@@ -21,10 +22,11 @@ pub(super) const FAMILY: Family = register!(
         instance_targets,
         invalid_settings,
         managed_route_deleted,
+        promotion_drops_targets,
         unreadable_ingress
     ]
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    ALB.is_used_by(subject)
+    ALB.is_used_by(subject) || Rollout::of(subject).is_some_and(|rollout| rollout.blue_green().is_some())
 }

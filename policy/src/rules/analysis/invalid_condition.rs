@@ -47,7 +47,10 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Contex
                 }
                 Some(syntax) => Some((
                     format!("uses {syntax}"),
-                    format!("write it with `&&` and `||`, or upgrade to Argo Rollouts {}", NEWER_SYNTAX.since()),
+                    format!(
+                        "write it with `&&` and `||`, or upgrade to Argo Rollouts {}",
+                        NEWER_SYNTAX.since()
+                    ),
                 )),
                 None => type_fault(metric, &condition),
             },

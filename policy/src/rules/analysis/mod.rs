@@ -14,6 +14,7 @@ mod invalid_argument;
 mod invalid_condition;
 mod invalid_metric;
 mod invalid_provider;
+mod job_without_deadline;
 mod misses_release;
 mod missing_argument;
 mod misspelt_argument;
@@ -38,6 +39,7 @@ pub(super) const FAMILY: Family = register!(
         invalid_condition,
         invalid_metric,
         invalid_provider,
+        job_without_deadline,
         misses_release,
         missing_argument,
         misspelt_argument,

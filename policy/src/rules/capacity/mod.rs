@@ -6,6 +6,7 @@ mod controller_weight_out_of_range;
 mod experiment_exceeds_total;
 mod experiment_overloaded;
 mod nginx_stable_without_pods;
+mod restart_takes_every_pod;
 mod route_before_pods;
 mod stable_without_pods;
 mod threshold_unreachable;
@@ -26,6 +27,7 @@ pub(super) const FAMILY: Family = register!(
         experiment_exceeds_total,
         experiment_overloaded,
         nginx_stable_without_pods,
+        restart_takes_every_pod,
         route_before_pods,
         stable_without_pods,
         threshold_unreachable,

@@ -6,6 +6,7 @@ mod writes;
 
 mod autoscaler_without_requests;
 mod autoscaler_wrong_target;
+mod flux_reverts;
 mod overlapping_selectors;
 mod replace_sync;
 mod self_heal_replicas;
@@ -24,6 +25,7 @@ pub(super) const FAMILY: Family = register!(
     [
         autoscaler_without_requests,
         autoscaler_wrong_target,
+        flux_reverts,
         overlapping_selectors,
         replace_sync,
         self_heal_replicas,

@@ -7,7 +7,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "The Deployment that lends a Rollout its template also runs pods",
     why: "A release starts by changing that Deployment, which then updates its own pods at once. They run \
           the new version whatever the steps and analysis say, and an abort does not roll them back. A \
-          Deployment with no `replicas` has one pod.",
+          Deployment with no `replicas` has one pod. `scaleDown: onsuccess` never takes effect in a \
+          blue-green Rollout with a `postPromotionAnalysis`.",
     bad: "
 # The Deployment has replicas: 3.
 workloadRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
@@ -24,18 +25,29 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(deployment) = cx.named_by(Kind::DEPLOYMENT, field) else { return };
     let replicas = deployment.at("spec.replicas");
     let count = replicas.present().map_or(Some(1), Node::int).unwrap_or_default();
-    if count <= 0 || deployment.at("spec.paused").is_true() || scale_down(Rollout(subject)).is_some() {
-        return;
-    }
+    let analysis = subject.at("spec.strategy.blueGreen.postPromotionAnalysis");
+    let (help, cause, label) = match scale_down(Rollout(subject)) {
+        _ if count <= 0 || deployment.at("spec.paused").is_true() => return,
+        // Only the first revision's promotion scales it down, and that one skips the analysis.
+        Some(mode) if mode.str() == Some("onsuccess") && analysis.exists() => {
+            ("set `scaleDown: progressively`", analysis, "with this, `onsuccess` never takes effect")
+        }
+        Some(_) => return,
+        None => (
+            "set its `replicas` to 0 once the Rollout is serving, or set `workloadRef.scaleDown: onsuccess`",
+            replicas,
+            "the Rollout leaves this as it is",
+        ),
+    };
     cx.report(
         field,
         format!(
             "{deployment} keeps {} of its own, which will get each new version at once",
             counted(count, "pod")
         ),
-        "set its `replicas` to 0 once the Rollout is serving, or set `workloadRef.scaleDown: onsuccess`",
+        help,
     )
-    .related(replicas, "the Rollout leaves this as it is");
+    .related(cause, label);
 }
 
 /// `workloadRef.scaleDown`, if it has the controller scale the Deployment to zero.

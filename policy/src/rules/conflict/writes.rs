@@ -1,4 +1,4 @@
-//! What a Rollout writes into objects that an Application syncs.
+//! What a Rollout writes into objects that something else deploys.
 
 use super::synced::Synced;
 use crate::model::argocd::Application;
@@ -8,11 +8,8 @@ use crate::rules::prelude::*;
 
 pub(super) const ROLLOUTS_CONTROLLER: &str = "rollouts-controller";
 
-/// Each of the Rollout's writes, with the object that it goes to.
-pub(super) fn synced_writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<(Write<'a>, Synced<'a>)> {
-    if Application::KINDS.into_iter().all(|kind| cx.related(kind).is_empty()) {
-        return Vec::new();
-    }
+/// What the Rollout writes into its Services and routes.
+pub(super) fn writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<Write<'a>> {
     let mut writes = Vec::new();
     for claim in rollout.managed_services() {
         let hash =
@@ -20,11 +17,19 @@ pub(super) fn synced_writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<(
         writes.push(Write { claim, what: Written::SelectorHash, fields: hash.into_iter().collect() });
     }
     writes.extend(cx.routers().iter().flat_map(|router| router.writes(&cx.given)));
+    writes
+}
+
+/// Each of the Rollout's writes, with the object that it goes to.
+pub(super) fn synced_writes<'a>(rollout: Rollout<'a>, cx: &Context<'a>) -> Vec<(Write<'a>, Synced<'a>)> {
+    if Application::KINDS.into_iter().all(|kind| cx.related(kind).is_empty()) {
+        return Vec::new();
+    }
     let with_object = |write: Write<'a>| {
         let synced = Synced::of(write.fields.first()?.object(), cx)?;
         Some((write, synced))
     };
-    writes.into_iter().filter_map(with_object).collect()
+    writes(rollout, cx).into_iter().filter_map(with_object).collect()
 }
 
 /// The advice to hide the fields at the jq `path`, and to leave their object out of a sync.

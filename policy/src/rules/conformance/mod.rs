@@ -32,7 +32,8 @@ pub(super) fn faults<'a>(cx: &mut Context<'a>) -> Rc<Vec<Fault<'a>>> {
         return known.clone();
     }
     let (subject, schema) = (cx.subject(), schema(cx));
-    let by = |schema: Option<_>| schema.map_or(Vec::new(), |schema| validator::faults(subject.root(), schema));
+    let by =
+        |schema: Option<_>| schema.map_or(Vec::new(), |schema| validator::faults(subject.root(), schema));
     let mut faults = by(schema);
     // No CRD says which fields the controller cannot do without.
     if schema.is_some_and(Schema::is_users_own) && argo::KINDS.contains(&subject.kind()) {
@@ -65,7 +66,8 @@ pub(super) fn unexplained<'a>(mut objections: Vec<Objection<'a>>, faults: &[Faul
         match fault.problem {
             Problem::Recent(_) => false,
             Problem::Unknown => {
-                unknown_field::meant(fault).is_some() && with_unknown_field.insert(fault.at.parent().pointer())
+                unknown_field::meant(fault).is_some()
+                    && with_unknown_field.insert(fault.at.parent().pointer())
             }
             _ => unread.insert(fault.at.pointer()),
         };

@@ -2,8 +2,8 @@
 
 use crate::rules::prelude::*;
 use crate::rules::spelling::is_slip;
-use crate::schema::{Expected, Schema};
 use crate::schema::validator::{Fault, Problem};
+use crate::schema::{Expected, Schema};
 use crate::wording::closest;
 
 /// Indentation is seldom further off.
@@ -37,9 +37,13 @@ pub(in crate::rules) fn report_unknown<'a>(
         }
         let root = super::schema(cx).filter(|_| count < MOST_SEARCHES);
         let (problem, help) = match (root.and_then(|root| nearest_home(fault, root)), resembled(fault)) {
-            (Some(home), _) => ("does not belong here", format!("check the indentation: it goes under `{home}`")),
+            (Some(home), _) => {
+                ("does not belong here", format!("check the indentation: it goes under `{home}`"))
+            }
             (None, Some(meant)) => ("is not a known field", format!("did you mean `{meant}`?")),
-            _ if fault.schema.is_users_own() => ("is not in the CRD", "remove it, or upgrade the CRD".to_owned()),
+            _ if fault.schema.is_users_own() => {
+                ("is not in the CRD", "remove it, or upgrade the CRD".to_owned())
+            }
             _ if is_up_to_date => ("is not a known field", otherwise.to_owned()),
             _ => {
                 let message = format!("`{key}` is not a known field, so it was not checked");

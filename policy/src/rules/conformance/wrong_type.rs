@@ -68,7 +68,8 @@ fn unquoted(node: Node, expected: Expected) -> Option<Value> {
 }
 
 fn help(Fault { at: node, schema, .. }: &Fault, wanted: &str) -> String {
-    let is_duration = matches!(node.key(), Some("duration" | "interval" | "initialDelay" | "step" | "timeout"));
+    let is_duration =
+        matches!(node.key(), Some("duration" | "interval" | "initialDelay" | "step" | "timeout"));
     match (schema.expected(), schema.field_names().first()) {
         (Expected::Text | Expected::IntOrText, _) if is_duration => {
             "write a number and a unit, such as `30s` or `10m`"

@@ -3,7 +3,9 @@
 mod duration_misfits_analysis;
 mod invalid_analysis;
 mod invalid_duration;
+mod invalid_service_name;
 mod invalid_template;
+mod joins_production;
 mod never_ends;
 mod service_without_ports;
 
@@ -17,7 +19,9 @@ pub(super) const FAMILY: Family = register!(
         duration_misfits_analysis,
         invalid_analysis,
         invalid_duration,
+        invalid_service_name,
         invalid_template,
+        joins_production,
         never_ends,
         service_without_ports
     ]

@@ -1,5 +1,6 @@
 //! Flagger's Canaries and MetricTemplates.
 
+mod affinity_not_rewritten;
 mod analysis_cannot_fail;
 mod autoscaler_not_copied;
 mod deadline_too_short;
@@ -10,9 +11,13 @@ mod invalid_threshold;
 mod invalid_weights;
 mod metric_without_query;
 mod missing_query_input;
+mod overwrites_object;
 mod primary_scaler_paused;
 mod provider_not_wired;
+mod route_bypasses_split;
+mod selector_misses_primary;
 mod service_selects_target;
+mod shared_config;
 mod shared_target;
 mod template_in_other_namespace;
 mod unknown_field;
@@ -23,11 +28,13 @@ mod wrong_target_port;
 
 use super::family::{Family, register};
 use super::prelude::*;
+use crate::model::configuration;
 use crate::model::flagger::FlaggerCanary;
 
 pub(super) const FAMILY: Family = register!(
     concerns,
     [
+        affinity_not_rewritten,
         analysis_cannot_fail,
         autoscaler_not_copied,
         deadline_too_short,
@@ -38,9 +45,13 @@ pub(super) const FAMILY: Family = register!(
         invalid_weights,
         metric_without_query,
         missing_query_input,
+        overwrites_object,
         primary_scaler_paused,
         provider_not_wired,
+        route_bypasses_split,
+        selector_misses_primary,
         service_selects_target,
+        shared_config,
         shared_target,
         template_in_other_namespace,
         unknown_field,
@@ -52,7 +63,7 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    unknown_kind::API.may_be_meant_by(subject.kind())
+    unknown_kind::API.may_be_meant_by(subject.kind()) || configuration::KINDS.contains(&subject.kind())
 }
 
 /// The Deployment or DaemonSet that a Canary releases, if it was given.

@@ -84,10 +84,15 @@ fn check_dots<'a>(name: VirtualServiceName<'a>, cx: &mut Context<'a>) {
     }
     let help = match meant.namespace().0.unwrap_or("NAMESPACE") {
         namespace if keeps_dots => format!("write `{}.{namespace}`", meant.name()),
-        _ if new.is(meant) => format!("give the VirtualService a name without dots, or upgrade to Argo Rollouts {since}"),
+        _ if new.is(meant) => {
+            format!("give the VirtualService a name without dots, or upgrade to Argo Rollouts {since}")
+        }
         _ => "give the VirtualService a name without dots".to_owned(),
     };
     let namespace = read.namespace.0.unwrap_or_default();
-    let message = format!("this is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected", read.name);
+    let message = format!(
+        "this is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected",
+        read.name
+    );
     cx.report(read.field, message, help).related(meant.at("metadata.name"), "will not be found");
 }

@@ -11,6 +11,7 @@ mod route_shadowed;
 mod route_step_fails;
 mod routes_multiplied;
 mod routes_omitted;
+mod split_bypassed;
 mod subset_not_found;
 mod subset_pruned;
 mod subset_without_pods;
@@ -35,6 +36,7 @@ pub(super) const FAMILY: Family = register!(
         route_step_fails,
         routes_multiplied,
         routes_omitted,
+        split_bypassed,
         subset_not_found,
         subset_pruned,
         subset_without_pods,

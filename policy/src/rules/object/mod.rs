@@ -15,7 +15,8 @@ use crate::schema::argo;
 use crate::schema::validator::{Fault, Problem};
 
 /// It runs last, since a rule that knows the field says it better.
-pub(super) const FAMILY: Family = register!(concerns, [unknown_field, wrong_type, missing_field, invalid_value]);
+pub(super) const FAMILY: Family =
+    register!(concerns, [unknown_field, wrong_type, missing_field, invalid_value]);
 
 fn concerns(subject: Object, cx: &Context) -> bool {
     !cx.is_accepted() && members::is_in_a_release(subject, &cx.given)

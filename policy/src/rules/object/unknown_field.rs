@@ -27,7 +27,8 @@ spec:
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if conformance::schema(cx).is_none() {
         if crate::schema::knows(subject.kind()) {
-            let message = format!("there is no schema for `{}`, so its fields were not checked", subject.api_version());
+            let message =
+                format!("there is no schema for `{}`, so its fields were not checked", subject.api_version());
             let help = "check that your cluster serves this version, or give the CRD";
             cx.report(subject.at("apiVersion"), message, help).severity(Severity::Note);
         }

@@ -10,8 +10,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A Rollout needs a plugin that its controller does not have",
     why: "Argo Rollouts loads only the plugins that the ConfigMap `argo-rollouts-config` lists when it starts. \
           A release stalls at a router or step plugin that is not listed, and an analysis with such a metric \
-          plugin ends in an error. This is checked only with `--cluster` or `--live`, where that ConfigMap \
-          can be read.",
+          plugin ends in an error. This is checked where that ConfigMap is among the manifests or in the live \
+          state.",
     bad: "
 # The controller's only step plugin is example/gate.
 - plugin: {name: example/approval}

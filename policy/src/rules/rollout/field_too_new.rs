@@ -37,8 +37,12 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
             Problem::Recent(&Field { name, since: Some(since), .. }) => {
                 cx.report(
                     fault.at,
-                    format!("Argo Rollouts {version} does not have `{name}`, so it is refused or silently dropped"),
-                    format!("remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"),
+                    format!(
+                        "Argo Rollouts {version} does not have `{name}`, so it is refused or silently dropped"
+                    ),
+                    format!(
+                        "remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"
+                    ),
                 );
             }
             _ => {}

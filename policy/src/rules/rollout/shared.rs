@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::model::duration;
 use crate::rules::conformance::report_objection;
-use crate::server;
 use crate::rules::prelude::*;
 use crate::rules::spelling::has_slip;
+use crate::server;
 use crate::wording::{closest, quoted_list};
 
 /// Each string that has come up before, after the first of its kind.

@@ -23,6 +23,7 @@ steps:
 };
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
-    let otherwise = (cx.knows_every_field(), "remove it, or set `--argo-version` if a newer Argo Rollouts has it");
+    let otherwise =
+        (cx.knows_every_field(), "remove it, or set `--argo-version` if a newer Argo Rollouts has it");
     report_unknown(&conformance::faults(cx), REFUSED_OR_DROPPED, otherwise, cx);
 }

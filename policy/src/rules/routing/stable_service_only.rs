@@ -1,5 +1,5 @@
 use crate::model::selector::unmatched_labels;
-use crate::routers::{ENTRANCES, Host};
+use crate::routers::Entrance;
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -31,11 +31,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let field = canary.0.get("stableService");
     let Some(stable) = field.text() else { return };
     let Some(weight) = canary.steps_of("setWeight").find(|weight| weight.int() > Some(0)) else { return };
-    let fields =
-        ENTRANCES.into_iter().flat_map(|(kind, fields)| cx.related(kind).into_iter().flat_map(fields));
-    let mut backends = Vec::from_iter(fields.filter_map(service));
-    backends.retain(|(_, _, namespace)| namespace.may_be(subject.namespace()));
-    let routed = backends.iter().find(|(_, name, _)| *name == stable).map(|(entry, ..)| *entry);
+    let routes = Entrance::kinds().flat_map(|kind| cx.related(kind));
+    let mut backends = Vec::from_iter(routes.flat_map(Entrance::all));
+    backends.retain(|way| way.namespace.may_be(subject.namespace()));
+    let routed = backends.iter().find(|way| way.service == stable).map(|way| way.field);
     let service_type = cx.named_by(Kind::SERVICE, field).map(|service| service.at("spec.type"));
     let Some(entry) = routed.or(service_type.filter(|kind| kind.str() == Some("LoadBalancer"))) else {
         return;
@@ -53,7 +52,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let canary_service = canary.0.get("canaryService").text();
     if backends
         .iter()
-        .any(|(_, name, _)| *name != stable && Some(*name) != canary_service && may_reach_all_pods(name))
+        .map(|way| way.service)
+        .any(|name| name != stable && Some(name) != canary_service && may_reach_all_pods(name))
     {
         return;
     }
@@ -67,10 +67,4 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     )
     .related(entry, "reaches only stable pods")
     .related(weight, "replaces stable pods with canary pods");
-}
-
-/// A backend's field, with the name and namespace of its Service.
-fn service(field: Node<'_>) -> Option<(Node<'_>, &str, Namespace<'_>)> {
-    let (name, namespace) = Host::of(field).service()?;
-    Some((field, name, namespace.unless_named_by(field.parent().get("namespace"))))
 }

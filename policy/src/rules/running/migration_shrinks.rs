@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule {
     why: "A Rollout does not inherit the size of the Deployment that it replaces. With no `replicas` it \
           starts with one pod, and is healthy as soon as that is ready. `scaleDown` then removes the \
           Deployment's pods, or a managed Service stops selecting them, before an autoscaler has seen any \
-          load. It is a warning if `replicas` is set to half of the running size or less.",
+          load. It is a warning if `replicas` is set to half of the running size or less, or if only the \
+          Deployment's manifest tells that size.",
     bad: "
 # The live Deployment has 24 pods.
 workloadRef: {apiVersion: apps/v1, kind: Deployment, name: checkout, scaleDown: onsuccess}
@@ -31,7 +32,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         (true, None) => {
             let deployments = cx.before.unwrap_or(&cx.given).related(Kind::DEPLOYMENT);
             for old in deployments {
-                if cx.before.is_some() || old.is_live() {
+                if cx.before.is_some() || old.is_live() || is_sized_by_default(Rollout(subject), old) {
                     judge(cx, Rollout(subject), old);
                 }
             }
@@ -47,7 +48,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
 }
 
-/// `old` is a Deployment as it runs now.
+/// Whether the manifests alone show a migration that forgot `replicas`.
+fn is_sized_by_default(rollout: Rollout, lender: Object) -> bool {
+    !rollout.0.at("spec.replicas").exists()
+        && rollout.workload_ref().is_some_and(|(_, name)| name.text() == Some(lender.name()))
+}
+
+/// `old` is a Deployment as it runs now, or else its manifest.
 fn judge<'a>(cx: &mut Context<'a>, rollout: Rollout<'a>, old: Object<'a>) {
     if !old.namespace().may_be(rollout.0.namespace()) || !takes_over(cx, rollout, old) {
         return;
@@ -57,13 +64,14 @@ fn judge<'a>(cx: &mut Context<'a>, rollout: Rollout<'a>, old: Object<'a>) {
     if running < 2 || least.saturating_mul(2) > running {
         return;
     }
+    let is_a_guess = cx.before.is_none() && !old.is_live();
     let pods = counted(stated.int().unwrap_or(1), "pod");
     cx.report(
         stated,
         format!("{} starts with {pods} and replaces the {running} of {old}", rollout.0),
         format!("set `replicas: {running}` for the migration, and hand the size to an autoscaler afterwards"),
     )
-    .severity(if stated.exists() { Severity::Warning } else { Severity::Error });
+    .severity(if stated.exists() || is_a_guess { Severity::Warning } else { Severity::Error });
 }
 
 /// Whether the Deployment's pods stop, or lose their traffic, in favour of the Rollout's.

@@ -8,9 +8,15 @@ use crate::server::objections::PORTS;
 use crate::server::{Objections, Syntax};
 
 /// `volumes` has the names of the pod's volumes.
-pub(super) fn check<'a>(container: Node<'a>, volumes: &BTreeSet<&str>, judge: Judge, found: &mut Objections<'a>) {
+pub(super) fn check<'a>(
+    container: Node<'a>,
+    volumes: &BTreeSet<&str>,
+    judge: Judge,
+    found: &mut Objections<'a>,
+) {
     found.require(container, "image");
-    let runs_once = container.parent().key() == Some("initContainers") && !container.get("restartPolicy").exists();
+    let runs_once =
+        container.parent().key() == Some("initContainers") && !container.get("restartPolicy").exists();
     for (key, field) in container.fields().filter(|(_, field)| field.exists()) {
         match key {
             "name" => found.syntax(field, Syntax::DnsLabel),
@@ -52,7 +58,9 @@ fn check_mounts<'a>(container: Node<'a>, volumes: &BTreeSet<&str>, judge: Judge,
         let name = mount.get("name");
         if name.text().is_some_and(|name| !volumes.contains(name)) {
             let help = match judge {
-                Judge::ArgoRollouts => "declare it under `volumes`; the controller checks before any webhook can add one",
+                Judge::ArgoRollouts => {
+                    "declare it under `volumes`; the controller checks before any webhook can add one"
+                }
                 Judge::ApiServer => "declare it under `volumes`",
             };
             found.add(name, format!("the pod has no volume `{name}`"), help);

@@ -31,7 +31,11 @@ pub(super) fn check_variable<'a>(variable: Node<'a>, judge: Judge, found: &mut O
     match name.text().and_then(|name| name.split_once('=')) {
         // What follows may be a password.
         Some((start, _)) => {
-            found.add(name, format!("the name of variable `{start}` goes on with `=`"), "move the value to `value`");
+            found.add(
+                name,
+                format!("the name of variable `{start}` goes on with `=`"),
+                "move the value to `value`",
+            );
         }
         None if judge == Judge::ArgoRollouts => found.syntax(name, Syntax::StrictVariable),
         None => found.syntax(name, Syntax::Variable),
@@ -47,7 +51,8 @@ pub(super) fn check_variable<'a>(variable: Node<'a>, judge: Judge, found: &mut O
     }
     let path = source.at("fieldRef.fieldPath");
     let is_entry = |text: &str| {
-        ["metadata.labels['", "metadata.annotations['"].iter().any(|map| text.starts_with(map)) && text.ends_with("']")
+        ["metadata.labels['", "metadata.annotations['"].iter().any(|map| text.starts_with(map))
+            && text.ends_with("']")
     };
     if !path.text().is_some_and(is_entry) {
         found.choice(path, POD_FIELDS);

@@ -45,13 +45,21 @@ pub(crate) fn objections(template: Node<'_>, judge: Judge) -> Vec<Objection<'_>>
             }
             "hostname" | "subdomain" => found.syntax(field, Syntax::DnsLabel),
             "dnsPolicy" if field.str() == Some("None") => found.require(spec.get("dnsConfig"), "nameservers"),
-            "dnsConfig" => field.get("nameservers").items().for_each(|server| found.syntax(server, Syntax::Address)),
+            "dnsConfig" => {
+                field.get("nameservers").items().for_each(|server| found.syntax(server, Syntax::Address))
+            }
             "hostAliases" => field.items().for_each(|alias| found.syntax(alias.get("ip"), Syntax::Address)),
-            "readinessGates" => field.items().for_each(|gate| found.syntax(gate.get("conditionType"), Syntax::LabelKey)),
+            "readinessGates" => {
+                field.items().for_each(|gate| found.syntax(gate.get("conditionType"), Syntax::LabelKey))
+            }
             "nodeSelector" => found.labels(field),
             "affinity" => scheduling::check_affinity(field, &mut found),
-            "tolerations" => field.items().for_each(|toleration| scheduling::check_toleration(toleration, &mut found)),
-            "topologySpreadConstraints" => field.items().for_each(|spread| scheduling::check_spread(spread, &mut found)),
+            "tolerations" => {
+                field.items().for_each(|toleration| scheduling::check_toleration(toleration, &mut found))
+            }
+            "topologySpreadConstraints" => {
+                field.items().for_each(|spread| scheduling::check_spread(spread, &mut found))
+            }
             "securityContext" => security::check(field, judge, &mut found),
             _ => {}
         }

@@ -27,7 +27,9 @@ pub(super) fn check_lifecycle<'a>(container: Node<'a>, judge: Judge, found: &mut
     let grace = container.parent().parent().get("terminationGracePeriodSeconds").int();
     for hook in [container.at("lifecycle.postStart"), container.at("lifecycle.preStop")] {
         found.exactly_one(hook, &["exec", "httpGet", "sleep", "tcpSocket"]);
-        hook.fields().filter(|(_, field)| field.is_map()).for_each(|(key, field)| check_handler(key, field, found));
+        hook.fields()
+            .filter(|(_, field)| field.is_map())
+            .for_each(|(key, field)| check_handler(key, field, found));
         let (sleep, grace) = (hook.at("sleep.seconds"), grace.unwrap_or(DEFAULT_GRACE_SECONDS));
         if sleep.int() > Some(grace) {
             let fault = format!("the hook sleeps for longer than the pod's grace period of {grace}s");

@@ -27,12 +27,18 @@ pub(super) fn check<'a>(resources: Node<'a>, found: &mut Objections<'a>) {
         let Some(requested) = Quantity::of(request).map(Quantity::nanos) else { continue };
         let limit = limits.get(name);
         let allowed = Quantity::of(limit).map(Quantity::nanos);
-        let is_exclusive = name.starts_with("hugepages-") || name.contains('/') && !name.contains("kubernetes.io/");
+        let is_exclusive =
+            name.starts_with("hugepages-") || name.contains('/') && !name.contains("kubernetes.io/");
         if is_exclusive && allowed != Some(requested) {
-            found.add(request, format!("`{name}` needs a limit that equals its request"), "set both to one amount");
+            found.add(
+                request,
+                format!("`{name}` needs a limit that equals its request"),
+                "set both to one amount",
+            );
         } else if allowed.is_some_and(|allowed| requested > allowed) {
             let fault = format!("the request of {request} `{name}` is above its limit of {limit}");
-            found.add(request, fault, "lower the request, or raise the limit").other = Some((limit, "the limit"));
+            found.add(request, fault, "lower the request, or raise the limit").other =
+                Some((limit, "the limit"));
         }
     }
 }

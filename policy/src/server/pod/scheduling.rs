@@ -38,7 +38,11 @@ pub(super) fn check_toleration<'a>(toleration: Node<'a>, found: &mut Objections<
     if operator.str() == Some("Exists") {
         found.forbid(toleration.get("value"), "with `operator: Exists`");
     } else if !is_set(key) {
-        found.add(operator, "a toleration with no `key` needs `operator: Exists`", "add a key, or that operator");
+        found.add(
+            operator,
+            "a toleration with no `key` needs `operator: Exists`",
+            "add a key, or that operator",
+        );
     } else {
         found.syntax(toleration.get("value"), Syntax::LabelValue);
     }

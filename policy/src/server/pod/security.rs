@@ -21,7 +21,8 @@ pub(super) fn check<'a>(context: Node<'a>, judge: Judge, found: &mut Objections<
     let is_admin = context.at("capabilities.add").items().any(|added| added.str() == Some("CAP_SYS_ADMIN"));
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.bool() == Some(false) && (is_privileged || is_admin) {
-        let fault = "a container that is privileged or has `CAP_SYS_ADMIN` cannot forbid privilege escalation";
+        let fault =
+            "a container that is privileged or has `CAP_SYS_ADMIN` cannot forbid privilege escalation";
         found.add(escalation, fault, "remove one of the two");
     }
 }

@@ -45,7 +45,11 @@ fn check_files<'a>(source: Node<'a>, found: &mut Objections<'a>) {
     items.clone().for_each(|item| found.syntax(item.get("path"), Syntax::RelativePath));
     for mode in items.map(|item| item.get("mode")).chain([source.get("defaultMode")]) {
         if let Some(number) = mode.int().filter(|number| !(0..=MOST_MODE).contains(number)) {
-            found.add(mode, format!("{number} is not a file mode"), "write it in octal with a leading zero, as in `0644`");
+            found.add(
+                mode,
+                format!("{number} is not a file mode"),
+                "write it in octal with a leading zero, as in `0644`",
+            );
         }
     }
 }

@@ -13,7 +13,11 @@ use crate::traffic::strategy::{Scale, Step, Strategy};
 use crate::wording::counted;
 
 /// Adds the stages, and returns the name of the strategy.
-pub(super) fn plan<'a>(canary: Canary<'a>, argo: Option<ArgoVersion>, draft: &mut Draft<'a>) -> Result<String, InvalidInput> {
+pub(super) fn plan<'a>(
+    canary: Canary<'a>,
+    argo: Option<ArgoVersion>,
+    draft: &mut Draft<'a>,
+) -> Result<String, InvalidInput> {
     let strategy = Strategy::read(canary, draft.replicas, argo)?;
     let (analyses, start_up) = (Analyses::given_with(draft), draft.start_up()?);
     let start_up =

@@ -29,3 +29,8 @@ alb/managed-route-deleted:
 alb/unreadable-ingress:
   scenes: [rollout, services, alb, header-route]
   at: ingress.spec
+
+alb/promotion-drops-targets:
+  scenes: [rollout, services, alb]
+  at: spec.strategy
+  given: {spec: {strategy: null}}

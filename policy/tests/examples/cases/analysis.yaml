@@ -75,3 +75,14 @@ analysis/wrong-scope:
   scenes: [rollout, analysis]
   at: call.templates
   given: {template.kind: ClusterAnalysisTemplate}
+
+analysis/job-without-deadline:
+  scenes: [rollout, analysis]
+  at: metric.provider
+  given:
+    canary: {analysis: {templates: [{templateName: success-rate}]}, steps: [{setWeight: 20}, {pause: {duration: 10m}}]}
+    metric:
+      successCondition: null
+      provider:
+        prometheus: null
+        job: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: test, image: "smoke:1"}]}}}}

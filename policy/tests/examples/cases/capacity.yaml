@@ -42,3 +42,7 @@ capacity/threshold-unreachable:
 capacity/weight-goes-back:
   scenes: [rollout]
   at: steps
+
+capacity/restart-takes-every-pod:
+  scenes: [rollout]
+  at: spec

@@ -54,3 +54,9 @@ conflict/workload-ref-runs-pods:
   scenes: [rollout, deployment, workload-ref]
   at: spec
   given: {deployment.spec.replicas: 3}
+
+conflict/flux-reverts:
+  scenes: [deployment, flagger]
+  at: deployment
+  given:
+    flux: {kind: Kustomization, metadata: {namespace: flux-system}, spec: {interval: 10m, targetNamespace: shop}}

@@ -28,3 +28,12 @@ experiment/service-without-ports:
   scenes: [rollout, services, istio, experiment]
   at: pod
   given: {trial.templates.1.weight: 10, container: {ports: null}}
+
+experiment/invalid-service-name:
+  scenes: [rollout, experiment]
+  at: trial.templates
+
+experiment/joins-production:
+  scenes: [rollout, experiment]
+  at: trial.templates
+  given: {service: {kind: Service, spec: {selector: {app: checkout}, ports: [{port: 80}]}}}

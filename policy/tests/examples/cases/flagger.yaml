@@ -92,3 +92,33 @@ flagger/unsupported-selector:
 flagger/wrong-target-port:
   scenes: [deployment, flagger]
   at: flagger.spec
+
+flagger/affinity-not-rewritten:
+  scenes: [deployment, flagger]
+  at: deployment.spec.template.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.0
+  given:
+    deployment.spec.selector.matchLabels: {app: shop}
+    deployment.spec.template.metadata.labels: {app: shop, team: retail}
+    deployment.spec.template.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: kubernetes.io/hostname
+
+flagger/overwrites-object:
+  scenes: [deployment, flagger]
+  given: {flagger.spec: {provider: "gatewayapi:v1", service: {gatewayRefs: [{name: public}]}}}
+
+flagger/route-bypasses-split:
+  scenes: [deployment, flagger]
+
+flagger/selector-misses-primary:
+  scenes: [deployment, flagger]
+
+flagger/shared-config:
+  scenes: [deployment, flagger]
+  at: deployment.spec.template.spec.containers.0
+  given:
+    copy deployment: cart
+    copy flagger: cart-canary
+    cart.metadata.name: cart
+    cart.spec.template.spec.containers.0.envFrom: [{configMapRef: {name: shop-settings}}]
+    cart-canary: {metadata: {name: cart}, spec: {targetRef: {name: cart}}}
+    settings: {kind: ConfigMap, metadata: {name: shop-settings}}

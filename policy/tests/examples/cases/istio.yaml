@@ -63,3 +63,6 @@ istio/unrelated-route:
 istio/wrong-host:
   scenes: [rollout, services, istio]
   given: {routing.istio.virtualService: {name: checkout.edge, routes: null}}
+
+istio/split-bypassed:
+  scenes: [rollout, istio-subsets]

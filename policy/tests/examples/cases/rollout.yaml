@@ -75,3 +75,7 @@ rollout/unknown-kind:
 rollout/wrong-type:
   scenes: [rollout]
   at: steps
+
+rollout/dropped-value:
+  scenes: [rollout]
+  at: container

@@ -15,3 +15,8 @@ service/unknown-target-port:
   scenes: [rollout, services]
   at: stable-service.spec.ports.0
   given: {container.ports.0.name: web}
+
+service/role-label-mismatch:
+  scenes: [rollout, services, istio]
+  at: canary
+  given: {spec.template.metadata.labels: {track: stable}, stable-service.spec.selector: {track: stable}}

@@ -24,7 +24,9 @@ impl<'a> Condition<'a> {
     /// The first string or boolean that is compared with a number, as in `result[0] == "0"`.
     pub fn mismatched_literal(&self, measured: Measured) -> Option<&'a str> {
         let mismatch = |number: &[Token], other: &[Token<'a>]| match other {
-            [Text(literal) | Name(literal @ ("true" | "false"))] if is_number(number, measured) => Some(*literal),
+            [Text(literal) | Name(literal @ ("true" | "false"))] if is_number(number, measured) => {
+                Some(*literal)
+            }
             _ => None,
         };
         self.comparisons().iter().find_map(|comparison| match comparison.operands[..] {
@@ -61,7 +63,8 @@ impl<'a> Condition<'a> {
                     current.operators.push(sign);
                     current.start = next.start;
                 }
-                Symbol(")" | "]" | "}" | "&&" | "||" | "?" | ":" | "," | ";" | "|") | Name("and" | "or" | "if") => {
+                Symbol(")" | "]" | "}" | "&&" | "||" | "?" | ":" | "," | ";" | "|")
+                | Name("and" | "or" | "if") => {
                     let is_closing = matches!(token, Symbol(")" | "]" | "}"));
                     let resumed = if is_closing { outer.pop().unwrap_or(next) } else { next };
                     let mut ended = std::mem::replace(&mut current, resumed);
@@ -80,7 +83,9 @@ impl<'a> Condition<'a> {
 /// False unless that is plain.
 fn is_number(operand: &[Token], measured: Measured) -> bool {
     match operand {
-        [Name("result")] | [Name("result"), Symbol("["), Number(_), Symbol("]")] => measured == Measured::Numbers,
+        [Name("result")] | [Name("result"), Symbol("["), Number(_), Symbol("]")] => {
+            measured == Measured::Numbers
+        }
         [Name("len" | "asInt" | "asFloat"), Symbol("("), inside @ .., Symbol(")")] => {
             !inside.iter().any(|token| matches!(token, Symbol("(" | ")")))
         }

@@ -1,0 +1,42 @@
+use crate::model::flagger::FlaggerCanary;
+use crate::model::generated::Generated;
+use crate::rules::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "flagger/overwrites-object",
+    severity: Severity::Warning,
+    summary: "A manifest has the name of an object that Flagger makes",
+    why: "Flagger replaces the whole spec of the route that has its Service's name, and of the `-primary` \
+          workload and autoscaler. What the manifest says is lost, and each apply that puts it back wipes \
+          the weights or bypasses the analysis.",
+    bad: "
+# The Canary checkout has provider: gatewayapi:v1.
+kind: HTTPRoute
+metadata: {name: checkout}
+spec:
+  rules: [{filters: [{type: RequestRedirect, requestRedirect: {scheme: https}}]}]
+",
+    good: "
+kind: HTTPRoute
+metadata: {name: checkout-redirects}
+spec:
+  rules: [{filters: [{type: RequestRedirect, requestRedirect: {scheme: https}}]}]
+",
+    subjects: &[Kind::FLAGGER_CANARY],
+    check,
+};
+
+fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
+    let canary = FlaggerCanary(subject);
+    for generated in Generated::all(canary, canary.likely_provider()) {
+        let mut manifests = cx.related(generated.kind).into_iter().filter(|object| !object.is_live());
+        if let Some(taken) = manifests.find(|object| generated.is(*object)) {
+            cx.report(
+                taken.at("metadata.name"),
+                format!("Flagger makes its own {taken}, so it and each apply will overwrite the other"),
+                "remove this manifest and put its settings in the Canary, or give it another name",
+            )
+            .related(generated.field, "Flagger takes the name from here");
+        }
+    }
+}
