@@ -30,7 +30,8 @@ pub fn set_aside(diagnostics: &mut Vec<Diagnostic>) -> Vec<Skip> {
 /// An object with a name such as `<app>` is there to be copied.
 fn has_placeholder(found: &Diagnostic) -> bool {
     let name = &found.place.manifest.id.name;
-    is_about(found, "${") || name.split_once('<').is_some_and(|(_, rest)| rest.contains('>'))
+    let is_wordy = name.chars().all(|letter| letter.is_alphanumeric() || "<>-_. ".contains(letter));
+    is_about(found, "${") || is_wordy && name.split_once('<').is_some_and(|(_, rest)| rest.contains('>'))
 }
 
 fn is_about(found: &Diagnostic, mark: &str) -> bool {

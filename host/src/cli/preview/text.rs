@@ -32,7 +32,8 @@ fn release(Touched { release, consequence, .. }: &Touched) -> String {
         format!("  {}", plain(&consequence.reason)),
     ];
     let is_said = |cause: &&Cause| {
-        matches!(cause.effect.as_str(), "created" | "removed") || consequence.reason.contains(&cause.description)
+        matches!(cause.effect.as_str(), "created" | "removed")
+            || consequence.reason.contains(&cause.description)
     };
     let others = consequence.causes.iter().filter(|cause| !is_said(cause));
     lines.extend(others.map(|cause| format!("  - {}", plain(&cause.description))));

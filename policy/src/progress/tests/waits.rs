@@ -76,13 +76,9 @@ fn pods_that_are_replaced_or_added_in_a_pause_do_not_stall_it() {
     let mut drained = paused(json!({}));
     let mut scaled = paused(json!({}));
     for minutes in (0..60).step_by(2) {
-        drained.up(10).is(minutes, Waiting).up(9).related.push(pod(
-            "a",
-            "new",
-            (minutes + 1, minutes + 1),
-            false,
-            0,
-        ));
+        let replacement = |created, changed, is_ready| pod("a", "new", (created, changed), is_ready, 0);
+        drained.up(10).related.push(replacement(minutes - 1, minutes, true));
+        drained.is(minutes, Waiting).up(9).related.push(replacement(minutes + 1, minutes + 1, false));
         drained.is(minutes + 1, Waiting);
         scaled
             .pods((10, 10), (90, 90))
