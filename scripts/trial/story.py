@@ -190,4 +190,6 @@ class Story:
 
     @staticmethod
     def new_set(replica_sets: list[Json]) -> Json:
-        return next((it for it in replica_sets if image_of(it["spec"]["template"]["spec"]) == NEW), {})
+        """The Deployment of a `workloadRef` has ReplicaSets too."""
+        own = (it for it in replica_sets if HASH in it["metadata"]["labels"])
+        return next((it for it in own if image_of(it["spec"]["template"]["spec"]) == NEW), {})
