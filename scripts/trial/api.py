@@ -4,7 +4,9 @@ import http.client
 import json
 import re
 import ssl
+import threading
 from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,12 @@ NAMESPACE = "trial"
 HASH = "rollouts-pod-template-hash"
 GROUPS = {
     "analysistemplates": "apis/argoproj.io/v1alpha1",
+    "canaries": "apis/flagger.app/v1beta1",
+    "configmaps": "api/v1",
     "deployments": "apis/apps/v1",
+    "horizontalpodautoscalers": "apis/autoscaling/v2",
+    "metrictemplates": "apis/flagger.app/v1beta1",
+    "poddisruptionbudgets": "apis/policy/v1",
     "pods": "api/v1",
     "replicasets": "apis/apps/v1",
     "rollouts": "apis/argoproj.io/v1alpha1",
@@ -59,3 +66,20 @@ class Api:
 def image_of(pod_spec: Json) -> str:
     image: str = pod_spec["containers"][0]["image"]
     return image
+
+
+def serve(answer: Json) -> str:
+    """Starts a source of metrics that gives one answer to every request. Returns its URL."""
+
+    class Metrics(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        def log_message(self, format: str, *args: object) -> None:
+            """Keeps the requests out of the report."""
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Metrics)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/"

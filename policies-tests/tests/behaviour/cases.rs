@@ -33,7 +33,16 @@ fn strings(list: &Value) -> impl Iterator<Item = &str> {
 
 #[test]
 fn check() {
-    each_case("check", |case, expected| {
+    faulty_and_fixed("check");
+}
+
+#[test]
+fn hazards() {
+    faulty_and_fixed("hazards");
+}
+
+fn faulty_and_fixed(area: &str) {
+    each_case(area, |case, expected| {
         let enable = expected["enable"].as_str().map(|group| format!("--enable={group}"));
         let check = |file: &str| {
             let args: Vec<_> = ["check", file].into_iter().chain(enable.as_deref()).collect();

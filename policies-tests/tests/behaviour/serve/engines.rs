@@ -144,13 +144,18 @@ fn the_chart_grants_access_to_the_kinds_that_are_watched_by_default() {
 #[test]
 fn the_kinds_that_the_rules_read_are_watched_by_default() {
     /// Many, and rarely needed: a `workloadRef` may name the first two, and only an update reads the last.
-    const LEFT_OUT: [&str; 3] = ["PodTemplate", "ReplicaSet", "StorageClass"];
+    const RARE: [&str; 3] = ["PodTemplate", "ReplicaSet", "StorageClass"];
+    // Flux is asked for only of a manifest. What selects pods gives only warnings, which are not worth a wider role.
+    let is_left_out = |kind| {
+        use rollguard_policy::model::{flux, selecting};
+        flux::KINDS.contains(&kind) || selecting::KINDS.iter().any(|known| known.resource.kind == kind)
+    };
     for kind in rollguard_policy::references::kinds().into_iter().map(|resource| resource.kind) {
         let name = format!("{}.{}", kind.name, kind.group);
         let is_it = |watched: &&str| watched.split('/').next() == Some(name.trim_end_matches('.'));
         assert_eq!(
             rollguard_serve::DEFAULT_KINDS.iter().any(is_it),
-            !LEFT_OUT.contains(&kind.name),
+            !RARE.contains(&kind.name) && !is_left_out(kind),
             "{name}"
         );
     }

@@ -1,14 +1,12 @@
-"""The trial of scripts/test-controller. It prints each mistake and then the figures, and exits 1 for any mistake."""
+"""Holds `watch` to releases of the real Argo Rollouts. It prints each mistake and then the figures, and exits 1 for any mistake."""
 
 import argparse
 import statistics
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from api import NAMESPACE, Api
+from api import NAMESPACE, Api, serve
 from plans import DEADLINE, HEALTHY, NEW_IS_SICK, Plan, analysis_template
 from processes import World
 from story import Result, Story
@@ -16,23 +14,12 @@ from story import Result, Story
 TICK_SECONDS = 0.7
 
 
-class Metrics(BaseHTTPRequestHandler):
-    def do_GET(self) -> None:
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(b'{"rate": 0.9}')
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Keeps the requests out of the report."""
-
-
 def prepare(api: Api) -> None:
     for namespace in (NAMESPACE, "argo-rollouts"):
         api.request("POST", "api/v1/namespaces", {"metadata": {"name": namespace}})
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Metrics)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = serve({"rate": 0.9})
     for name, least in (("good", 0.5), ("bad", 0.95)):
-        template = analysis_template(name, f"http://127.0.0.1:{server.server_port}/", least)
+        template = analysis_template(name, url, least)
         api.call("POST", "analysistemplates", body=template)
 
 
