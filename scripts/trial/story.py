@@ -142,7 +142,7 @@ class Story:
     def meddle(self) -> None:
         """What people, autoscalers and drained nodes do to a healthy release."""
         plan, now = self.plan, time.time()
-        if not (self.status().get("pauseConditions") and self.is_manual()) or plan.gate == "pause":
+        if not (self.status().get("pauseConditions") and self.is_manual(self.status())) or plan.gate == "pause":
             self.promote_at = None
         elif self.promote_at is None:
             self.promote_at = now + DEADLINE * plan.rng.choice([0.05, 0.2, 1.3])
@@ -157,10 +157,10 @@ class Story:
             elif plan.fault == "scaled":
                 self.patch({"spec": {"replicas": plan.rng.randint(2, 5)}})
 
-    def is_manual(self) -> bool:
+    def is_manual(self, status: Json) -> bool:
         if self.plan.strategy == "blue-green":
             return {"pause": {}} in self.plan.steps
-        return bool([*self.plan.steps, {}][self.status()["currentStepIndex"]] == {"pause": {}})
+        return bool([*self.plan.steps, {}][status["currentStepIndex"]] == {"pause": {}})
 
     def is_released(self) -> bool:
         """By direct reads. The trial itself may just have taken a pod away, or asked for more."""
@@ -169,7 +169,7 @@ class Story:
         if not new:
             return False
         has_pods = new["status"].get("availableReplicas", 0) >= new["spec"]["replicas"]
-        is_paused = self.plan.gate == "pause" and status.get("pauseConditions") and self.is_manual()
+        is_paused = self.plan.gate == "pause" and status.get("pauseConditions") and self.is_manual(status)
         revision = status["currentPodHash" if is_paused else "stableRS"]
         is_upset = self.plan.fault in ("evicted", "scaled") and time.time() < self.last_upset + TOLERANCE / 2
         return bool(revision == new["metadata"]["labels"][HASH] and (has_pods or is_upset))

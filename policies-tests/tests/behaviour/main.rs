@@ -15,6 +15,7 @@ mod limits;
 mod manual;
 mod preview;
 mod progress;
+mod recordings;
 mod references;
 mod rendering;
 mod routers;

@@ -13,6 +13,8 @@ pub(super) struct Pods<'a> {
     pub replica_set: Option<Object<'a>>,
     /// The Pods that were given, less those on their way out.
     pub seen: Vec<Pod<'a>>,
+    /// Whether any Pod of the workload was given, so that an empty `seen` means that there is none.
+    pub are_given: bool,
     pub available: u32,
     /// Those that are available, and those that are waiting out `minReadySeconds`.
     pub ready: u32,
@@ -63,7 +65,8 @@ impl<'a> Family<'a> {
             Some(set) => self.pods_of(set),
             None => self.new_pods_by_status(hash, updated, old),
         };
-        Pods { old, wanted: if is_rollout { pods.wanted } else { desired_replicas(workload) }, ..pods }
+        let wanted = if is_rollout { pods.wanted } else { desired_replicas(workload) };
+        Pods { old, wanted, are_given: !self.pods.is_empty(), ..pods }
     }
 
     /// The pods that serve if the release is given up; `None` if there are none, or no telling.
@@ -100,7 +103,14 @@ impl<'a> Family<'a> {
         let (seen, available) = (self.with_hash(pod_hash(set)), count(set.at("status.availableReplicas")));
         let by_pods = ready_among(&seen, count(set.at("status.replicas")));
         let ready = count(set.at("status.readyReplicas")).max(available).max(by_pods);
-        Pods { replica_set: Some(set), seen, available, ready, wanted: desired_replicas(set), old: 0 }
+        Pods {
+            replica_set: Some(set),
+            seen,
+            available,
+            ready,
+            wanted: desired_replicas(set),
+            ..Pods::default()
+        }
     }
 
     /// Only pods that cannot be old ones count, so that no change among those looks like a new pod.

@@ -70,6 +70,7 @@ impl<'a> Schema<'a> {
     pub(super) fn known_field(self, key: &str) -> Option<Self> {
         match self {
             Self::BuiltIn(built_in) => built_in.field(key).map(Self::BuiltIn),
+            Self::Argo(argo) if argo.is_untyped() => Some(Self::Unknown),
             Self::Argo(argo) => argo.field(key),
             Self::Custom(custom) if !custom.keeps(key) => None,
             _ => Some(self.field(key)),

@@ -87,14 +87,13 @@ impl Shortfall {
     /// Pods that are replaced one after another, as nodes are drained, do not flap.
     fn is_flapping(&self, release: &Release) -> bool {
         let has_relapsed = |pod: &Pod| {
-            let Some((created, changed)) = created_at(pod.0).zip(pod.readiness_changed_at()) else {
-                return true;
-            };
+            let Some(created) = created_at(pod.0) else { return true };
+            // A pod has no `Ready` condition until a kubelet has taken it.
+            let changed = pod.readiness_changed_at().unwrap_or(created);
             let has_stayed_ready = pod.is_ready() && changed < self.began.0;
             !has_stayed_ready && (pod.restarts() > 0 || changed >= later(created, calm(release)))
         };
-        let seen = &release.pods.seen;
-        self.fell_at > self.began && (seen.is_empty() || seen.iter().any(has_relapsed))
+        self.fell_at > self.began && (!release.pods.are_given || release.pods.seen.iter().any(has_relapsed))
     }
 }
 

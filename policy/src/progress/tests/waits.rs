@@ -89,6 +89,23 @@ fn pods_that_are_replaced_or_added_in_a_pause_do_not_stall_it() {
 }
 
 #[test]
+fn a_replacement_that_is_not_there_or_not_scheduled_yet_is_no_relapse() {
+    let (mut absent, mut unscheduled) = (paused(json!({})), paused(json!({})));
+    for minutes in (0..60).step_by(2) {
+        let up = pod("a", "new", (minutes - 1, minutes), true, 0);
+        let mut pending = pod("b", "new", (minutes + 1, minutes + 1), false, 0);
+        pending["status"] = json!({"phase": "Pending"});
+        for (story, down) in
+            [(&mut absent, pod("c", "older", (-60, -60), true, 0)), (&mut unscheduled, pending)]
+        {
+            story.up(10).related.push(up.clone());
+            story.is(minutes, Waiting).up(9).related.push(down);
+            story.is(minutes + 1, Waiting);
+        }
+    }
+}
+
+#[test]
 fn a_few_crashes_that_end_do_not_stall_a_pause() {
     let mut story = paused(json!({}));
     for minutes in 0..=8 {

@@ -22,6 +22,8 @@ stableService: checkout-stable
 kind: Service
 metadata:
   name: checkout-stable
+spec:
+  ports: [{port: 80}]
 ",
     subjects: &[],
     check,
