@@ -126,7 +126,7 @@ impl<'a> Family<'a> {
         let available =
             available.max(if count(workload.at("spec.minReadySeconds")) == 0 { by_pods } else { 0 });
         let ready = surely_new("status.readyReplicas").max(available).max(by_pods);
-        Pods { replica_set: None, seen, available, ready, wanted: updated, old }
+        Pods { seen, available, ready, wanted: updated, old, ..Pods::default() }
     }
 
     fn daemon_pods(&self) -> Pods<'a> {
