@@ -152,7 +152,10 @@ fn a_users_text_stays_text_in_a_comment() {
     sandbox.edit("rollout.yaml", "checkout:1", r#""x` @team | </details><img src=x> [a](b)\n# c""#);
     sandbox.edit("other.yaml", "name: cart", "name: '</summary><img src=x> | @team'");
     let comment = sandbox.run(&format!("{PREVIEW} --format markdown")).stdout;
-    let outside_code: String = comment.split('`').step_by(2).collect();
+    // A mention in `<code>` is no mention, though a tag there would still be a tag.
+    let is_code = |line: &&str| line.starts_with("<details><summary><code>") && !line.contains("<img");
+    let prose: String = comment.split_inclusive('\n').filter(|line| !is_code(line)).collect();
+    let outside_code: String = prose.split('`').step_by(2).collect();
     assert!(
         !outside_code.replace("\\<", "").contains("<img")
             && !outside_code.contains(" @team")

@@ -56,13 +56,18 @@ fn is_part_of<'a>(release: Object<'a>, object: Object<'a>, given: &Given<'a>) ->
     let is_own = |other: Object<'a>| {
         own.iter().any(|known| known.root().is(other.root())) || acts_on(other, release, given)
     };
-    // A route to one of its Services, or a Service behind one of its routes.
     let is_route = |other: Object| routers::kind(other.kind()).is_some();
-    let is_behind =
-        |route: &Object<'a>| named_by(*route, given).iter().any(|named| named.root().is(object.root()));
+    // A Service that shares one of its routes, or the workload that has that Service's name.
+    let is_behind = |route: &Object<'a>| {
+        let needs = Needs::at_rest(*route);
+        let mut services = needs.iter().map(|need| need.target).filter(|target| target.kind == Kind::SERVICE);
+        services
+            .any(|target| target.name == Some(object.name()) && target.namespace.may_be(object.namespace()))
+    };
     is_own(object)
         || is_route(object) && named_by(object, given).into_iter().any(is_own)
-        || object.is(Kind::SERVICE) && own.iter().filter(|other| is_route(**other)).any(is_behind)
+        || matches!(object.kind(), Kind::SERVICE | Kind::DEPLOYMENT)
+            && own.iter().filter(|other| is_route(**other)).any(is_behind)
 }
 
 fn named_by<'a>(object: Object<'a>, given: &Given<'a>) -> Vec<Object<'a>> {

@@ -149,7 +149,9 @@ impl Checker {
 
 /// Nobody acts on a note about an object that is in no release.
 fn is_only_for_releases(found: &Diagnostic) -> bool {
-    found.severity == Severity::Note && found.is_built_in && !found.rule.starts_with("update/")
+    // An `object/` rule has made sure of that by itself.
+    let is_exempt = ["update/", "object/"].iter().any(|family| found.rule.starts_with(family));
+    found.severity == Severity::Note && found.is_built_in && !is_exempt
 }
 
 fn objects_in_releases(resolver: &Resolver) -> HashSet<*const Manifest> {

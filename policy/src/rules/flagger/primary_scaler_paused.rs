@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule {
     why: "Between releases Flagger pauses the target's ScaledObject at zero pods, by design. But it makes the \
           primary's ScaledObject as a copy of that one, with its annotations, and never resumes the copy. KEDA \
           then holds the primary at zero pods while the Canary says `Succeeded`. It is a warning if the pause \
-          leaves some pods, or is only in a manifest so far.",
+          leaves some pods, or if the copy was made before the pause.",
     bad: "
 kind: ScaledObject
 metadata:
@@ -50,7 +50,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             format!("{original} is paused in its manifest, so the copy that Flagger makes for the primary will be too"),
             "remove the annotation from the manifest; Flagger pauses and resumes the target by itself",
         )
-        .severity(Severity::Warning)
+        .severity(if copy.is_none() && pause.str() == Some("0") { Severity::Error } else { Severity::Warning })
         .related(pause, "copied to the primary's ScaledObject");
     }
 }

@@ -29,6 +29,14 @@ template:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (rollout, spec, selector) = (Rollout(subject), subject.spec(), subject.at("spec.selector"));
+    let is_empty = selector.is_map() && selector.fields().all(|(_, part)| part.is_empty());
+    if is_empty && rollout.workload_ref().is_some() {
+        let message =
+            "the selector is empty, so the Rollout takes any ReplicaSet that has no owner for its own";
+        cx.report(selector, message, "remove `selector`, to use that of the workload")
+            .severity(Severity::Warning);
+        return;
+    }
     if selector.exists() {
         let metadata = cx.pod_template(rollout).map(|template| template.get("metadata"));
         let labels =
