@@ -37,9 +37,11 @@ pub(crate) fn collect<'a>(subject: Object<'a>, settings: &Settings, needs: &mut 
             }
             None => schema::knows(kind),
         };
+    // A release follows its routes and autoscalers, and would get all that its neighbours need through them.
+    let may_follow = routers::kind(kind).is_none() && Autoscaler::of(subject).is_none();
     for release in RELEASES.into_iter().filter(|_| is_doubtful) {
-        needs.referring_to(release, Namespace::ANY, (kind, namespace, subject.name())).follow();
-        needs.all(release, namespace).follow();
+        needs.referring_to(release, Namespace::ANY, (kind, namespace, subject.name())).follow_if(may_follow);
+        needs.all(release, namespace).follow_if(may_follow);
     }
 }
 

@@ -94,7 +94,11 @@ impl<'a> Need<'a> {
 
     /// Also asks for what the objects found need in their turn.
     pub fn follow(&mut self) -> &mut Self {
-        self.follow = true;
+        self.follow_if(true)
+    }
+
+    pub fn follow_if(&mut self, is_wanted: bool) -> &mut Self {
+        self.follow = is_wanted;
         self
     }
 }

@@ -1,7 +1,7 @@
 //! HorizontalPodAutoscalers.
 
-use super::Objections;
 use super::objections::POSITIVE;
+use super::{Objections, Syntax};
 use crate::model::Node;
 use crate::model::quantity::Quantity;
 use crate::wording::field_name;
@@ -52,6 +52,7 @@ fn check_metric<'a>(metric: Node<'a>, found: &mut Objections<'a>) {
         return;
     };
     found.require(metric, key);
+    found.syntax(metric.at("containerResource.container"), Syntax::DnsLabel);
     let target = metric.get(key).get("target");
     found.choice(target.get("type"), &["Utilization", "Value", "AverageValue"]);
     // Only an `Object` metric may have both.

@@ -23,6 +23,7 @@ pub(crate) enum Syntax {
     HeaderName,
     RelativePath,
     Address,
+    Sysctl,
 }
 
 impl Syntax {
@@ -46,6 +47,7 @@ impl Syntax {
             Self::Variable => text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
             Self::HeaderName => is_made_of("-"),
             Self::RelativePath => !text.starts_with('/') && text.split('/').all(|part| part != ".."),
+            Self::Sysctl => Self::DnsName.allows(&text.replace('_', "-").replace('/', ".")),
             Self::Address => text.parse::<IpAddr>().is_ok(),
         }
     }
@@ -77,6 +79,7 @@ impl Syntax {
             Self::Variable => ("variable name", "use printable ASCII other than `=`"),
             Self::HeaderName => ("header name", "use letters, digits and `-`"),
             Self::RelativePath => ("relative path", "remove the leading `/` and any `..`"),
+            Self::Sysctl => ("sysctl", "write it in lower case, as in `net.core.somaxconn`"),
             Self::Address => ("IP address", "write an address such as `10.0.0.1`"),
         }
     }

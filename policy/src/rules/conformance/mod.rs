@@ -11,7 +11,6 @@ pub(super) use unknown_field::report_unknown;
 pub(super) use wrong_type::report_wrong_type;
 
 use super::prelude::*;
-use super::spelling::has_slip;
 use crate::schema::validator::{self, Fault, Problem};
 use crate::schema::{Schema, argo};
 use crate::server::Objection;
@@ -45,15 +44,36 @@ pub(super) fn faults<'a>(cx: &mut Context<'a>) -> Rc<Vec<Fault<'a>>> {
     cx.shared.faults.insert(Rc::new(faults)).clone()
 }
 
-/// Reports a required field that is missing or empty. `effect` ends the message.
-pub(super) fn report_missing(fault: &Fault, effect: &str, cx: &mut Context) {
-    let name = fault.at.key().unwrap_or_default();
-    let state = match fault.problem {
-        Problem::Missing if !has_slip(fault.at.parent(), name) => "missing",
-        Problem::Empty => "empty",
-        _ => return,
-    };
-    cx.report(fault.at, format!("the required field `{name}` is {state}, {effect}"), format!("set `{name}`"));
+/// Reports each of `chosen` that is a required field and is missing or empty. One that is only misspelt is
+/// left to the unknown field among `all`. `effect` ends the messages.
+pub(super) fn report_missing<'f, 'a: 'f>(
+    chosen: impl IntoIterator<Item = &'f Fault<'a>>,
+    all: &[Fault],
+    effect: &str,
+    cx: &mut Context,
+) {
+    let mut misspelt = None;
+    for fault in chosen {
+        let name = fault.at.key().unwrap_or_default();
+        let state = match fault.problem {
+            Problem::Missing => "missing",
+            Problem::Empty => "empty",
+            _ => continue,
+        };
+        let misspelt = misspelt.get_or_insert_with(|| {
+            let unknown = all.iter().filter(|fault| matches!(fault.problem, Problem::Unknown));
+            unknown
+                .filter_map(|fault| Some((fault.at.parent().pointer(), unknown_field::meant(fault)?)))
+                .into_set()
+        });
+        if !misspelt.contains(&(fault.at.parent().pointer(), name)) {
+            cx.report(
+                fault.at,
+                format!("the required field `{name}` is {state}, {effect}"),
+                format!("set `{name}`"),
+            );
+        }
+    }
 }
 
 /// Drops the objections that only follow from a value that the server cannot read.

@@ -22,7 +22,6 @@ spec:
 };
 
 fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
-    for fault in unreported(&faults_of_form(cx), cx) {
-        report_missing(fault, REFUSED, cx);
-    }
+    let faults = faults_of_form(cx);
+    report_missing(unreported(&faults, cx), &faults, REFUSED, cx);
 }

@@ -29,7 +29,10 @@ template:
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (spec, template) = (subject.spec(), subject.at("spec.template"));
-    if Rollout(subject).workload_ref().is_some() || !spec.is_map() {
+    if Rollout(subject).workload_ref().is_some() {
+        return check_lent(Rollout(subject), cx);
+    }
+    if !spec.is_map() {
         return;
     }
     if !template.exists() && !has_slip(spec, "template") && !has_slip(spec, "workloadRef") {
@@ -42,8 +45,20 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (in_server, in_controller) = (conformance::faults(cx), pod_spec::faults_in_controller(cx));
     let mut objections = unexplained(pod::objections(template, Judge::ArgoRollouts), &in_controller);
     objections.extend(in_controller.iter().filter_map(Objection::by_schema));
-    in_controller.iter().for_each(|fault| report_missing(fault, REJECTED, cx));
+    report_missing(in_controller.iter(), &in_controller, REJECTED, cx);
     for objection in unexplained(objections, &in_server) {
         report_objection(objection, REJECTED, cx);
+    }
+}
+
+/// Only what the API server lets pass in the workload. `object/invalid-value` has the rest.
+fn check_lent<'a>(rollout: Rollout<'a>, cx: &mut Context<'a>) {
+    let Some(template) = cx.pod_template(rollout) else { return };
+    let refused =
+        pod::objections(template, Judge::ApiServer).iter().map(|known| known.at.pointer()).into_set();
+    for objection in pod::objections(template, Judge::ArgoRollouts) {
+        if !refused.contains(&objection.at.pointer()) {
+            report_objection(objection, REJECTED, cx);
+        }
     }
 }

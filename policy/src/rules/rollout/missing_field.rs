@@ -22,7 +22,8 @@ blueGreen:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    for fault in conformance::faults(cx).iter() {
-        report_missing(fault, &format!("so the {} is rejected", subject.kind().name), cx);
+    let faults = conformance::faults(cx);
+    if !faults.is_empty() {
+        report_missing(faults.iter(), &faults, &format!("so the {} is rejected", subject.kind().name), cx);
     }
 }

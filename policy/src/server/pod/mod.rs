@@ -2,6 +2,7 @@
 
 mod container;
 mod environment;
+mod names;
 mod probe;
 mod resources;
 mod scheduling;
@@ -45,10 +46,8 @@ pub(crate) fn objections(template: Node<'_>, judge: Judge) -> Vec<Objection<'_>>
             }
             "hostname" | "subdomain" => found.syntax(field, Syntax::DnsLabel),
             "dnsPolicy" if field.str() == Some("None") => found.require(spec.get("dnsConfig"), "nameservers"),
-            "dnsConfig" => {
-                field.get("nameservers").items().for_each(|server| found.syntax(server, Syntax::Address))
-            }
-            "hostAliases" => field.items().for_each(|alias| found.syntax(alias.get("ip"), Syntax::Address)),
+            "dnsConfig" => names::check_dns(field, judge, &mut found),
+            "hostAliases" => field.items().for_each(|alias| names::check_alias(alias, &mut found)),
             "readinessGates" => {
                 field.items().for_each(|gate| found.syntax(gate.get("conditionType"), Syntax::LabelKey))
             }

@@ -34,6 +34,8 @@ pub(super) fn check_lifecycle<'a>(container: Node<'a>, judge: Judge, found: &mut
         if sleep.int() > Some(grace) {
             let fault = format!("the hook sleeps for longer than the pod's grace period of {grace}s");
             found.add(sleep, fault, "raise `terminationGracePeriodSeconds`");
+        } else if judge == Judge::ArgoRollouts && hook.get("sleep").is_map() && !sleep.exists() {
+            found.require(hook.get("sleep"), "seconds");
         } else {
             found.range(sleep, if judge == Judge::ArgoRollouts { POSITIVE } else { NOT_NEGATIVE });
         }

@@ -2,13 +2,16 @@
 
 use super::Judge;
 use crate::model::Node;
-use crate::server::Objections;
+use crate::server::{Objections, Syntax};
 
 pub(super) fn check<'a>(context: Node<'a>, judge: Judge, found: &mut Objections<'a>) {
     let ids = ["runAsUser", "runAsGroup", "fsGroup"].into_iter().map(|key| context.get(key));
     for id in ids.chain(context.get("supplementalGroups").items()) {
         found.range(id, 0..=i32::MAX.into());
     }
+    let sysctls = context.get("sysctls").items().map(|sysctl| sysctl.get("name"));
+    sysctls.clone().for_each(|name| found.syntax(name, Syntax::Sysctl));
+    found.unique(sysctls);
     for profile in [context.get("seccompProfile"), context.get("appArmorProfile")] {
         match profile.get("type").text() {
             Some("Localhost") => found.require(profile, "localhostProfile"),

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::environment::check_downward;
 use crate::collect::Collect;
 use crate::model::Node;
 use crate::schema::Schema;
 use crate::server::{Objections, Syntax};
 
 const MOST_MODE: i64 = 0o777;
+const POD_FIELDS: &[&str] =
+    &["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
 
 /// Returns their names.
 pub(super) fn check_all<'a>(volumes: Node<'a>, found: &mut Objections<'a>) -> BTreeSet<&'a str> {
@@ -42,7 +45,13 @@ fn check<'a>(volume: Node<'a>, found: &mut Objections<'a>) {
 
 fn check_files<'a>(source: Node<'a>, found: &mut Objections<'a>) {
     let items = source.get("items").items();
-    items.clone().for_each(|item| found.syntax(item.get("path"), Syntax::RelativePath));
+    for item in items.clone() {
+        found.syntax(item.get("path"), Syntax::RelativePath);
+        if source.key() == Some("downwardAPI") {
+            found.exactly_one(item, &["fieldRef", "resourceFieldRef"]);
+            check_downward(item, POD_FIELDS, found);
+        }
+    }
     for mode in items.map(|item| item.get("mode")).chain([source.get("defaultMode")]) {
         if let Some(number) = mode.int().filter(|number| !(0..=MOST_MODE).contains(number)) {
             found.add(
