@@ -43,7 +43,7 @@ class Api:
         """An object that is gone is empty, since the controllers delete pods at any moment."""
         media = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": media}
-        self.connection.request(method, f"/{path}", body and json.dumps(body), headers)
+        self.connection.request(method, f"/{path}", json.dumps(body) if body else None, headers)
         response = self.connection.getresponse()
         answer: Json = json.load(response)
         if response.status >= 300 and (response.status != 404 or method == "POST"):

@@ -37,7 +37,10 @@ def observe(api: Api, outcomes: dict[str, Outcome], seconds: int) -> None:
         for pod in api.call("GET", "pods")["items"]:
             name, probe = pod["metadata"]["name"], pod["spec"]["containers"][0].get("readinessProbe", {})
             delay = probe.get("initialDelaySeconds", 0) if image_of(pod["spec"]) == NEW else 0
-            if pod["status"]["phase"] == "Pending" and time.time() >= first_seen.setdefault(name, time.time()) + delay:
+            if (
+                pod["status"]["phase"] == "Pending"
+                and time.time() >= first_seen.setdefault(name, time.time()) + delay
+            ):
                 ready = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
                 api.call("PATCH", "pods", f"/{name}/status", {"status": ready})
         for canary in api.call("GET", "canaries")["items"]:
@@ -57,7 +60,9 @@ def changes(weights: list[int]) -> list[int]:
 
 def ask(rollguard: str, command: str, manifests: list[Json]) -> Json:
     objects = json.dumps({"apiVersion": "v1", "kind": "List", "items": manifests})
-    done = subprocess.run([rollguard, command, "-", "--format=json"], input=objects, text=True, capture_output=True)
+    done = subprocess.run(
+        [rollguard, command, "-", "--format=json"], check=False, input=objects, text=True, capture_output=True
+    )
     answer: Json = json.loads(done.stdout)
     return answer
 
@@ -88,9 +93,16 @@ def main() -> int:
     api = Api(state)
     api.request("POST", "api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
     cases = rule_cases() + [random_case(args.seed, number) for number in range(args.releases)]
-    manifests = {it.name: json.loads(json.dumps(it.manifests()).replace(PROMETHEUS, prometheus)) for it in cases}
+    manifests = {
+        it.name: json.loads(json.dumps(it.manifests()).replace(PROMETHEUS, prometheus)) for it in cases
+    }
     outcomes = {name: Outcome(is_refused=not create(api, objects)) for name, objects in manifests.items()}
-    flags = [f"-kubeconfig={api.kubeconfig}", f"-metrics-server={prometheus}", "-port=0", "-control-loop-interval=2s"]
+    flags = [
+        f"-kubeconfig={api.kubeconfig}",
+        f"-metrics-server={prometheus}",
+        "-port=0",
+        "-control-loop-interval=2s",
+    ]
     flagger = Process([args.controller, *flags], state / "flagger.log", {})
     flagger.start()
     try:

@@ -71,7 +71,12 @@ def reference(name: str) -> Json:
 def valid_canary(name: str) -> Json:
     metrics = [{"name": "request-success-rate", "interval": "1m", "thresholdRange": {"min": 99}}]
     analysis = {"interval": "10s", "threshold": 2, "stepWeight": 25, "maxWeight": 50, "metrics": metrics}
-    return {"provider": "istio", "targetRef": reference(name), "service": {"port": 8080}, "analysis": analysis}
+    return {
+        "provider": "istio",
+        "targetRef": reference(name),
+        "service": {"port": 8080},
+        "analysis": analysis,
+    }
 
 
 def valid_deployment(name: str, **container: object) -> Json:
@@ -132,7 +137,9 @@ def rule_cases() -> list[Case]:
 
     def site(name: str, host: str) -> Json:
         routes = [{"name": "mine", "route": [{"destination": {"host": host}}]}]
-        return made("VirtualService", name, {"hosts": ["example.com"], "gateways": ["public"], "http": routes})
+        return made(
+            "VirtualService", name, {"hosts": ["example.com"], "gateways": ["public"], "http": routes}
+        )
 
     spread = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "ScheduleAnyway"}
     spread |= {"labelSelector": {"matchLabels": {"app": "ledger"}}}
@@ -146,7 +153,13 @@ def rule_cases() -> list[Case]:
         Case("hours", analysis(interval="1h"), rule="invalid-duration", holds=is_refused),
         Case("misspelt", analysis(maxWeigth=50, maxWeight=None), rule="unknown-field", holds=is_refused),
         Case("no-ingress", {"provider": "nginx"}, rule="provider-not-wired", holds=never_starts),
-        Case("odd-label", {}, labelled({"app": None, "x": "y"}), rule="unsupported-selector", holds=never_starts),
+        Case(
+            "odd-label",
+            {},
+            labelled({"app": None, "x": "y"}),
+            rule="unsupported-selector",
+            holds=never_starts,
+        ),
         Case("no-metrics", analysis(metrics=None), rule="analysis-cannot-fail"),
         Case("too-high", analysis(metrics=too_high), rule="invalid-threshold", holds=is_rolled_back),
         Case(
@@ -185,7 +198,13 @@ def rule_cases() -> list[Case]:
         ),
         Case(
             "scaled",
-            others=[made("HorizontalPodAutoscaler", "scaled", {"scaleTargetRef": reference("scaled"), "maxReplicas": 3})],
+            others=[
+                made(
+                    "HorizontalPodAutoscaler",
+                    "scaled",
+                    {"scaleTargetRef": reference("scaled"), "maxReplicas": 3},
+                )
+            ],
             rule="autoscaler-not-copied",
             holds=lambda it: it.was_initialised and not it.get("horizontalpodautoscalers", "scaled-primary"),
         ),
@@ -193,18 +212,24 @@ def rule_cases() -> list[Case]:
             "public",
             others=[made("Service", "public-lb", {"selector": {"app": "public"}, "ports": [{"port": 8080}]})],
             rule="service-selects-target",
-            holds=lambda it: is_relabelled("public")(it) and not it.get("deployments", "public")["spec"]["replicas"],
+            holds=lambda it: (
+                is_relabelled("public")(it) and not it.get("deployments", "public")["spec"]["replicas"]
+            ),
         ),
         Case(
             "budget",
             others=[made("PodDisruptionBudget", "budget", {"selector": {"matchLabels": {"app": "budget"}}})],
             rule="selector-misses-primary",
-            holds=lambda it: is_relabelled("budget")(it) and not it.get("poddisruptionbudgets", "budget-primary"),
+            holds=lambda it: (
+                is_relabelled("budget")(it) and not it.get("poddisruptionbudgets", "budget-primary")
+            ),
         ),
         Case(
             "spread",
             {},
-            merged(labelled({"app": "ledger"}), {"template": {"spec": {"topologySpreadConstraints": [spread]}}}),
+            merged(
+                labelled({"app": "ledger"}), {"template": {"spec": {"topologySpreadConstraints": [spread]}}}
+            ),
             rule="affinity-not-rewritten",
             holds=lambda it: primary_pods(it, "spread")["spec"]["topologySpreadConstraints"] == [spread],
         ),
@@ -212,9 +237,14 @@ def rule_cases() -> list[Case]:
             "sharing",
             {},
             valid_deployment("sharing", **reads),
-            [made("ConfigMap", "settings", {"a": "b"}), *Case("sharer", {}, valid_deployment("sharer", **reads)).manifests()],
+            [
+                made("ConfigMap", "settings", {"a": "b"}),
+                *Case("sharer", {}, valid_deployment("sharer", **reads)).manifests(),
+            ],
             rule="shared-config",
-            holds=lambda it: all("settings-primary" in str(primary_pods(it, name)) for name in ("sharing", "sharer")),
+            holds=lambda it: all(
+                "settings-primary" in str(primary_pods(it, name)) for name in ("sharing", "sharer")
+            ),
         ),
         Case(
             "taken",
@@ -226,6 +256,8 @@ def rule_cases() -> list[Case]:
             "bypassed",
             others=[site("site", "bypassed")],
             rule="route-bypasses-split",
-            holds=lambda it: it.get("services", "bypassed")["spec"]["selector"] == {"app": "bypassed-primary"},
+            holds=lambda it: (
+                it.get("services", "bypassed")["spec"]["selector"] == {"app": "bypassed-primary"}
+            ),
         ),
     ]

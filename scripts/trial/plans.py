@@ -60,20 +60,40 @@ class Plan:
 
         def add(version: str, kind: str, name: str, spec: Json) -> None:
             metadata = {"name": name, "labels": labels}
-            made.append((f"{kind.lower()}s", {"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}))
+            made.append(
+                (
+                    f"{kind.lower()}s",
+                    {"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec},
+                )
+            )
 
         strategy: Json = {"canary": {"steps": self.steps}}
         if self.strategy != "basic":
             for service in (stable, canary):
                 add("v1", "Service", service, {"selector": labels, "ports": [{"port": 80}]})
         if self.strategy == "istio":
-            route = [{"destination": {"host": host}, "weight": share} for host, share in ((stable, 100), (canary, 0))]
-            add("networking.istio.io/v1", "VirtualService", self.name, {"hosts": ["web"], "http": [{"route": route}]})
+            route = [
+                {"destination": {"host": host}, "weight": share}
+                for host, share in ((stable, 100), (canary, 0))
+            ]
+            add(
+                "networking.istio.io/v1",
+                "VirtualService",
+                self.name,
+                {"hosts": ["web"], "http": [{"route": route}]},
+            )
             routing = {"istio": {"virtualService": {"name": self.name}}}
-            strategy["canary"] |= {"stableService": stable, "canaryService": canary, "trafficRouting": routing}
+            strategy["canary"] |= {
+                "stableService": stable,
+                "canaryService": canary,
+                "trafficRouting": routing,
+            }
         elif self.strategy == "blue-green":
             timed = [step["pause"]["duration"] for step in self.steps if step.get("pause")]
-            promotion = {"autoPromotionEnabled": {"pause": {}} not in self.steps, "autoPromotionSeconds": sum(timed)}
+            promotion = {
+                "autoPromotionEnabled": {"pause": {}} not in self.steps,
+                "autoPromotionSeconds": sum(timed),
+            }
             strategy = {"blueGreen": {"activeService": stable, "previewService": canary, **promotion}}
 
         pods: Json = {"selector": {"matchLabels": labels}, "template": self.template(OLD)}
@@ -81,7 +101,12 @@ class Plan:
             add("apps/v1", "Deployment", self.name, {"replicas": 0, **pods})
             pods = {"workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": self.name}}
         timing = {"progressDeadlineSeconds": DEADLINE, "minReadySeconds": self.min_ready_seconds()}
-        add("argoproj.io/v1alpha1", "Rollout", self.name, {"replicas": self.replicas, "strategy": strategy, **timing, **pods})
+        add(
+            "argoproj.io/v1alpha1",
+            "Rollout",
+            self.name,
+            {"replicas": self.replicas, "strategy": strategy, **timing, **pods},
+        )
         return made
 
     def min_ready_seconds(self) -> int:
@@ -99,6 +124,12 @@ def analysis(name: str) -> Json:
 
 def analysis_template(name: str, url: str, least: float) -> Json:
     provider = {"web": {"url": url, "jsonPath": "{$.rate}"}}
-    metric = {"name": "rate", "count": 2, "interval": "3s", "successCondition": f"result >= {least}", "provider": provider}
+    metric = {
+        "name": "rate",
+        "count": 2,
+        "interval": "3s",
+        "successCondition": f"result >= {least}",
+        "provider": provider,
+    }
     head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "AnalysisTemplate", "metadata": {"name": name}}
     return {**head, "spec": {"metrics": [metric]}}

@@ -44,7 +44,9 @@ class World:
     def __init__(self, state: Path, rollguard: str, controller: str, seed: int) -> None:
         self.state, self.rollguard, self.rng = state, rollguard, random.Random(seed)
         self.environment = {**os.environ, "KUBECONFIG": str(state / "kubeconfig")}
-        self.library = subprocess.check_output(["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"], text=True)
+        self.library = subprocess.check_output(
+            ["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"], text=True
+        )
         flags = "--leader-elect=false --metricsPort 0 --healthzPort 0 --loglevel warn --qps 200 --burst 400"
         command = [controller, *flags.split(), "--kubeconfig", str(state / "kubeconfig")]
         self.controller = Process(command, state / "rollouts.log", self.environment)
@@ -75,7 +77,9 @@ class World:
             is_long = len(self.outages) % 3 == 1
             self.controller.kill()
             self.outages.append((now, now + DEADLINE * (1.3 if is_long else self.rng.uniform(0, 0.2))))
-            self.upsets["controller outages longer than the deadline" if is_long else "controller restarts"] += 1
+            self.upsets[
+                "controller outages longer than the deadline" if is_long else "controller restarts"
+            ] += 1
             self.next_outage = self.outages[-1][1] + DEADLINE * self.rng.uniform(2, 4)
         running = [watcher for watcher in self.watchers if watcher.child and watcher.exit_status() is None]
         victim = self.rng.choice(self.guards if self.rng.random() < 0.3 or not running else running)

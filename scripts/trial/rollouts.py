@@ -4,6 +4,7 @@ import argparse
 import statistics
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from api import NAMESPACE, Api, serve
@@ -25,7 +26,8 @@ def prepare(api: Api) -> None:
 
 def play(api: Api, world: World, plans: list[Plan], at_once: int) -> list[Result]:
     stories = [Story(api, world, plan) for plan in plans]
-    waiting, running = [(story, story.tell()) for story in reversed(stories)], []
+    waiting = [(story, story.tell()) for story in reversed(stories)]
+    running: list[tuple[Story, Iterator[None]]] = []
     while waiting or running:
         began = time.time()
         if waiting and len(running) < at_once:
@@ -45,7 +47,9 @@ def play(api: Api, world: World, plans: list[Plan], at_once: int) -> list[Result
 
 def report(results: list[Result], world: World) -> None:
     print(f"{'fault':16} releases passed reported aborted mistakes")
-    for fault in sorted({it.plan.fault for it in results}, key=lambda it: (it not in HEALTHY, it not in NEW_IS_SICK, it)):
+    for fault in sorted(
+        {it.plan.fault for it in results}, key=lambda it: (it not in HEALTHY, it not in NEW_IS_SICK, it)
+    ):
         own = [it for it in results if it.plan.fault == fault]
         flags = [(it.passed, it.lateness is not None, it.aborted, bool(it.mistakes)) for it in own]
         passed, reported, aborted, mistakes = map(sum, zip(*flags))
@@ -53,7 +57,9 @@ def report(results: list[Result], world: World) -> None:
     # The controller's own verdicts come long before the deadline.
     timed = [it for it in results if it.plan.fault not in ("invalid-spec", "failed-analysis")]
     if late := [it.lateness for it in timed if it.lateness is not None]:
-        print(f"reported after the {DEADLINE}s deadline: median {statistics.median(late):.1f}s, at most {max(late):.1f}s")
+        print(
+            f"reported after the {DEADLINE}s deadline: median {statistics.median(late):.1f}s, at most {max(late):.1f}s"
+        )
     print(f"healthy releases that stalled in an outage: {sum(it.outage_stalls > 0 for it in results)}")
     for what, count in world.upsets.items():
         print(f"{what}: {count}")
@@ -72,7 +78,9 @@ def main() -> int:
     prepare(api)
     world = World(Path(args.state), args.rollguard, args.controller, args.seed)
     try:
-        results = play(api, world, [Plan.draw(args.seed, number) for number in range(args.releases)], args.at_once)
+        results = play(
+            api, world, [Plan.draw(args.seed, number) for number in range(args.releases)], args.at_once
+        )
     finally:
         world.stop()
     report(results, world)

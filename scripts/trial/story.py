@@ -63,7 +63,9 @@ class Story:
         if self.result.aborted and plan.fault not in (*NEW_IS_SICK, "failed-analysis"):
             self.result.mistakes.append("aborted although the new version was not at fault")
         if self.result.mistakes:
-            self.result.mistakes += [f"  {it['time']} {it['verdict']}: {it['reason']}" for it in gate.verdicts()[-6:]]
+            self.result.mistakes += [
+                f"  {it['time']} {it['verdict']}: {it['reason']}" for it in gate.verdicts()[-6:]
+            ]
         gate.kill()
         for plural, manifest in reversed(plan.manifests()):
             self.api.call("DELETE", plural, f"/{manifest['metadata']['name']}")
@@ -91,7 +93,9 @@ class Story:
                     result.mistakes.append("passed although it was not finished")
                 return
             elif status != 1:
-                result.mistakes.append(f"the gate exited with {status}: {gate.log.with_suffix('.err').read_text()}")
+                result.mistakes.append(
+                    f"the gate exited with {status}: {gate.log.with_suffix('.err').read_text()}"
+                )
                 return
             elif not is_healthy:
                 self.judge_report(gate)
@@ -135,14 +139,20 @@ class Story:
         if self.result.aborted:
             return
         mark = (status.get("currentPodHash"), status.get("currentStepIndex"), self.kubelet.has_paused)
-        counts = (new.get("status", {}).get("readyReplicas", 0), new.get("status", {}).get("availableReplicas", 0))
+        counts = (
+            new.get("status", {}).get("readyReplicas", 0),
+            new.get("status", {}).get("availableReplicas", 0),
+        )
         if mark != self.mark or counts[0] > self.best[0] or counts[1] > self.best[1]:
             self.mark, self.best, self.moved_at = mark, counts, time.time()
 
     def meddle(self) -> None:
         """What people, autoscalers and drained nodes do to a healthy release."""
         plan, now = self.plan, time.time()
-        if not (self.status().get("pauseConditions") and self.is_manual(self.status())) or plan.gate == "pause":
+        if (
+            not (self.status().get("pauseConditions") and self.is_manual(self.status()))
+            or plan.gate == "pause"
+        ):
             self.promote_at = None
         elif self.promote_at is None:
             self.promote_at = now + DEADLINE * plan.rng.choice([0.05, 0.2, 1.3])
@@ -165,7 +175,9 @@ class Story:
     def is_released(self) -> bool:
         """By direct reads. The trial itself may just have taken a pod away, or asked for more."""
         status = self.api.call("GET", "rollouts", f"/{self.plan.name}")["status"]
-        new = self.new_set(self.api.call("GET", "replicasets", f"?labelSelector=app%3D{self.plan.name}")["items"])
+        new = self.new_set(
+            self.api.call("GET", "replicasets", f"?labelSelector=app%3D{self.plan.name}")["items"]
+        )
         if not new:
             return False
         has_pods = new["status"].get("availableReplicas", 0) >= new["spec"]["replicas"]
