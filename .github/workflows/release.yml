@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release with the binaries, the images and the component.
+# A tag such as v0.1.0 makes a draft release with the binaries, the plugin, the images and the component.
 # Run by hand, it builds the same files and publishes nothing.
 name: release
 
@@ -71,6 +71,28 @@ jobs:
           path: ${{ env.ARCHIVE }}
           if-no-files-found: error
 
+  plugin:
+    strategy:
+      matrix:
+        architecture: [amd64, arm64]
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: integrations/argo-rollouts/go.mod
+          cache: false
+      - run: scripts/build-plugin "rollguard-argo-plugin-linux-$GOARCH"
+        env:
+          GOARCH: ${{ matrix.architecture }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: plugin-${{ matrix.architecture }}
+          path: rollguard-argo-plugin-*
+          if-no-files-found: error
+
   image:
     strategy:
       matrix:
@@ -99,7 +121,7 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: [component, binary, image]
+    needs: [component, binary, plugin, image]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

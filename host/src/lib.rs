@@ -38,5 +38,5 @@ pub mod watch;
 
 pub use rollguard_runtime::{COMPONENT, Error, InvalidInput, Limits, ObjectId, Policy, Setting, WIT};
 pub use rollguard_runtime::{
-    admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate,
+    admission, argo_plugin, catalog, change, controllers, drift, progress, traffic, upgrade, validate,
 };

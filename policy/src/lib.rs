@@ -7,6 +7,7 @@
 pub mod admission;
 pub mod api;
 pub mod apply;
+pub mod argo_plugin;
 pub mod catalog;
 pub mod change;
 pub mod controllers;

@@ -15,10 +15,12 @@ Json = dict[str, Any]
 NAMESPACE = "trial"
 HASH = "rollouts-pod-template-hash"
 GROUPS = {
+    "analysisruns": "apis/argoproj.io/v1alpha1",
     "analysistemplates": "apis/argoproj.io/v1alpha1",
     "canaries": "apis/flagger.app/v1beta1",
     "configmaps": "api/v1",
     "deployments": "apis/apps/v1",
+    "destinationrules": "apis/networking.istio.io/v1",
     "horizontalpodautoscalers": "apis/autoscaling/v2",
     "metrictemplates": "apis/flagger.app/v1beta1",
     "poddisruptionbudgets": "apis/policy/v1",
@@ -49,6 +51,11 @@ class Api:
         if response.status >= 300 and (response.status != 404 or method == "POST"):
             raise RuntimeError(f"{method} {path}: {answer.get('message')}")
         return answer if response.status < 300 else {}
+
+    def lines(self, path: str) -> list[Json]:
+        """The events of a watch that ends by itself."""
+        self.connection.request("GET", f"/{path}", headers={"Authorization": f"Bearer {self.token}"})
+        return [json.loads(line) for line in self.connection.getresponse().read().splitlines()]
 
     def call(self, method: str, plural: str, rest: str = "", body: Json | None = None) -> Json:
         return self.request(method, f"{GROUPS[plural]}/namespaces/{NAMESPACE}/{plural}{rest}", body)

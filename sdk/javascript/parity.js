@@ -3,6 +3,7 @@
 import { text } from "node:stream/consumers";
 import {
   admission,
+  argoPlugin,
   catalog,
   change,
   controllers,
@@ -40,6 +41,9 @@ const functions = {
   "controllers.release": (a) => controllers.release(a.version),
   "controllers.searches": () => controllers.searches(),
   "controllers.installed": (a) => controllers.installed(a.found, a.settings),
+  "argo-plugin.references": (a) => argoPlugin.references(a.rollout, a.order, a.settings),
+  "argo-plugin.carry-out": (a) => argoPlugin.carryOut(a.rollout, a.related, a.order, a.settings),
+  "argo-plugin.measure": (a) => argoPlugin.measure(a.state, a.observation, a.revision),
   "upgrade.judge": (a) => upgrade.judge(a.request, a.version),
 };
 

@@ -5,6 +5,7 @@
 
 pub mod address_space;
 pub mod admission;
+pub mod argo_plugin;
 pub mod catalog;
 pub mod change;
 pub mod controllers;

@@ -1,6 +1,7 @@
 //! Binds the crate to the WIT world.
 
 mod admission;
+mod argo_plugin;
 mod catalog;
 mod change;
 mod controllers;

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::encode::camel_case;
-use crate::api::{InvalidInput, ObjectId, Setting, admission, change, drift, progress, traffic, validate};
+use crate::api::{
+    InvalidInput, ObjectId, Setting, admission, argo_plugin, change, drift, progress, traffic, validate,
+};
 
 pub trait Decode: Sized {
     /// A key that is left out arrives as `null`.
@@ -71,6 +73,13 @@ impl Decode for u32 {
     }
 }
 
+impl Decode for i32 {
+    fn decode(value: Value) -> Result<Self, Mismatch> {
+        let number = value.as_i64().and_then(|number| number.try_into().ok());
+        number.ok_or_else(|| Mismatch::new("must be a whole number of at most 32 bits"))
+    }
+}
+
 impl Decode for validate::Severity {
     fn decode(value: Value) -> Result<Self, Mismatch> {
         match value.as_str() {
@@ -125,6 +134,8 @@ records! {
     admission::Scene { subject, before, after }
     admission::Opinion { subject, related, findings }
     admission::Request { operation, subresource, object, old_object, others, scenes, opinions, settings }
+    argo_plugin::Destination { service, weight }
+    argo_plugin::Order { verb, weight, additional, canary_hash, stable_hash, step }
     change::Revision { release, related }
     change::Request { before, after, settings }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use crate::api::{
-    InvalidInput, ObjectId, Setting, admission, catalog, change, controllers, drift, progress, traffic,
-    upgrade, validate,
+    InvalidInput, ObjectId, Setting, admission, argo_plugin, catalog, change, controllers, drift, progress,
+    traffic, upgrade, validate,
 };
 
 pub trait Encode {
@@ -144,6 +144,9 @@ records! {
     controllers::Search { target, labels, usual_namespaces }
     controllers::Controller { name, object, version, plugins, caveat }
     controllers::InstalledControllers { controllers, settings }
+
+    argo_plugin::Changes { patches, wait }
+    argo_plugin::Measurement { failed, message, state }
 
     upgrade::DatedFinding { finding, since, rejects }
     upgrade::Difference { location, since, description }

@@ -6,7 +6,8 @@ mod encode;
 use serde_json::Value;
 
 use crate::api::{
-    InvalidInput, admission, catalog, change, controllers, drift, progress, traffic, upgrade, validate,
+    InvalidInput, admission, argo_plugin, catalog, change, controllers, drift, progress, traffic, upgrade,
+    validate,
 };
 use crate::component::Component;
 use decode::Fields;
@@ -57,6 +58,9 @@ fn dispatch(name: &str, arguments: String) -> Result<Value, InvalidInput> {
         "controllers.searches" => call!(controllers::searches()).encode(),
         "controllers.installed" => call!(controllers::installed(found, settings))?.encode(),
         "upgrade.judge" => call!(upgrade::judge(request, version))?.encode(),
+        "argo-plugin.references" => call!(argo_plugin::references(rollout, order, settings))?.encode(),
+        "argo-plugin.carry-out" => call!(argo_plugin::carry_out(rollout, related, order, settings))?.encode(),
+        "argo-plugin.measure" => call!(argo_plugin::measure(state, observation, revision))?.encode(),
         _ => return Err(InvalidInput::new(format!("there is no function `{name}`"))),
     })
 }
@@ -82,6 +86,7 @@ mod tests {
             ("catalog", include_str!("../../../wit/catalog.wit")),
             ("change", include_str!("../../../wit/change.wit")),
             ("controllers", include_str!("../../../wit/controllers.wit")),
+            ("argo-plugin", include_str!("../../../wit/argo-plugin.wit")),
             ("upgrade", include_str!("../../../wit/upgrade.wit")),
         ];
         for (interface, wit) in interfaces {

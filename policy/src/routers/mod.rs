@@ -36,6 +36,7 @@ pub const ALL: &[&Profile] = &[
     apisix::APISIX,
     appmesh::APP_MESH,
     gateway::GATEWAY_API,
+    istio::PLUGIN,
 ];
 
 /// The kinds that routers read. One that several read comes up once for each.

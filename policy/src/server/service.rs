@@ -28,6 +28,8 @@ pub(super) fn check<'a>(spec: Node<'a>, found: &mut Objections<'a>) {
     found.labels(spec.get("selector"));
     spec.get("externalIPs").items().for_each(|address| found.syntax(address, Syntax::Address));
 
+    spec.get("loadBalancerSourceRanges").items().for_each(|range| found.syntax(range, Syntax::AddressRange));
+
     if matches!(kind, "ClusterIP" | "NodePort" | "ExternalName") {
         for key in ["loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"] {
             found.forbid(spec.get(key), "without `type: LoadBalancer`");

@@ -23,6 +23,7 @@ pub(crate) enum Syntax {
     HeaderName,
     RelativePath,
     Address,
+    AddressRange,
     Sysctl,
 }
 
@@ -47,6 +48,10 @@ impl Syntax {
             Self::Variable => text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
             Self::HeaderName => is_made_of("-"),
             Self::RelativePath => !text.starts_with('/') && text.split('/').all(|part| part != ".."),
+            Self::AddressRange => text.trim().split_once('/').is_some_and(|(address, bits)| {
+                let most = if address.contains(':') { 128 } else { 32 };
+                Self::Address.allows(address) && bits.parse::<u8>().is_ok_and(|bits| bits <= most)
+            }),
             Self::Sysctl => Self::DnsName.allows(&text.replace('_', "-").replace('/', ".")),
             Self::Address => text.parse::<IpAddr>().is_ok(),
         }
@@ -79,6 +84,7 @@ impl Syntax {
             Self::Variable => ("variable name", "use printable ASCII other than `=`"),
             Self::HeaderName => ("header name", "use letters, digits and `-`"),
             Self::RelativePath => ("relative path", "remove the leading `/` and any `..`"),
+            Self::AddressRange => ("range of addresses", "write one such as `10.0.0.0/8`"),
             Self::Sysctl => ("sysctl", "write it in lower case, as in `net.core.somaxconn`"),
             Self::Address => ("IP address", "write an address such as `10.0.0.1`"),
         }

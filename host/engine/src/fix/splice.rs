@@ -38,11 +38,23 @@ impl Editor<'_> {
         let value = || Some(self.spell(&serde_json::from_str(&edit.value).ok()?));
         match edit.operation.as_str() {
             "rename" => Some((self.span(field?.key?), value()?)),
-            "replace" => Some(self.replace(field?, value()?)),
+            "replace" => self.nest(field?, &edit.value).or_else(|| Some(self.replace(field?, value()?))),
             "add" => self.add(parent, format!("{}: {}", self.spell(&key.into()), value()?)),
             "remove" => self.remove(parent, field?),
             _ => None,
         }
+    }
+
+    /// If the new value is the old block under one more key, indents the block and so keeps its comments.
+    fn nest(&self, field: Field, new: &str) -> Option<Splice> {
+        let new: serde_json::Map<String, Value> = serde_json::from_str(new).ok()?;
+        let (key, inner) = new.iter().next().filter(|_| new.len() == 1 && !self.is_flow(field.value))?;
+        let old: Value = serde_json::from_str(&self.0.tree.to_json(field.value)).ok()?;
+        let start = Some(self.span(field.value).start).filter(|_| old == *inner && old.is_object())?;
+        let (first, end) = (self.line_of(self.span(field.key?).start).end, self.end(field.value));
+        let indented = self.0.file.text.get(first..end)?.replace('\n', "\n  ");
+        let key = self.spell(&key.as_str().into());
+        Some((first..end, format!("{}{}{key}:{indented}", self.line_ending(), self.margin(start))))
     }
 
     fn replace(&self, field: Field, value: String) -> Splice {
@@ -162,6 +174,13 @@ mod tests {
         for (before, operation, path, value, after) in [
             ("a: 1d # long\n", "replace", "/a", r#""24h""#, "a: 24h # long\n"),
             ("a: '3' # why\n", "replace", "/a", "3", "a: 3 # why\n"),
+            (
+                "a:\n  # why\n  b: 1\nc: 2\n",
+                "replace",
+                "/a",
+                r#"{"d":{"b":1}}"#,
+                "a:\n  d:\n    # why\n    b: 1\nc: 2\n",
+            ),
             ("a: 3\n", "replace", "/a", r#""3""#, "a: \"3\"\n"),
             ("a:\nb: 1\n", "replace", "/a", "{}", "a: {}\nb: 1\n"),
             ("a:\n  - é: 1 # x\n", "rename", "/a/0/é", r#""e""#, "a:\n  - e: 1 # x\n"),

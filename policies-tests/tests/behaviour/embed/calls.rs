@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use policies_tests::samples::{argo_controller, argo_plugins};
 use policies_tests::{entries_of, repository};
 use rollguard::progress::Observation;
-use rollguard::{Error, ObjectId, Policy, Setting, admission, change, drift, validate};
+use rollguard::{Error, ObjectId, Policy, Setting, admission, argo_plugin, change, drift, validate};
 use serde_json::{Map, Value, json};
 
 /// One call, in the form of the `json` interface.
@@ -113,10 +113,32 @@ impl Recorder {
                 (&validate::Request { settings: settings_of_old, ..request.clone() }, "1.9");
             record!(self, "upgrade.judge", judge_upgrade(request, version));
             let rollout = subject;
+            self.orders(rollout, related);
             if let Some(decision) = record!(self, "traffic.weights", weights(rollout, related, settings)) {
                 let split = &decision.split;
                 record!(self, "traffic.patches", patches(rollout, related, split, settings));
             }
+        }
+    }
+
+    fn orders(&mut self, rollout: &str, related: &[String]) {
+        let (order, settings): (_, &[Setting]) = (
+            &argo_plugin::Order {
+                verb: "restore".into(),
+                weight: 125,
+                additional: vec![argo_plugin::Destination { service: "trial".into(), weight: -5 }],
+                canary_hash: "new".into(),
+                stable_hash: "old".into(),
+                step: None,
+            },
+            &[],
+        );
+        if record!(self, "argo-plugin.references", order_references(rollout, order, settings)).is_some() {
+            record!(self, "argo-plugin.carry-out", carry_out(rollout, related, order, settings));
+            let time = "2026-03-02T09:00:00Z".to_owned();
+            let observation = &Observation { time, workload: rollout.to_owned(), related: related.to_vec() };
+            let (state, revision) = (None::<&str>, "new");
+            record!(self, "argo-plugin.measure", measure(state, observation, revision));
         }
     }
 

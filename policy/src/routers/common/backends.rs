@@ -83,11 +83,12 @@ impl<'a> Backends<'a> {
                 None => foreign = foreign.saturating_add(backend.weight().int().map_or(0, bounded)),
             }
         }
-        // With percentages, what other destinations hold comes out of stable's.
-        let stable_weight =
-            split.stable().saturating_sub(if self.format.are_percentages { foreign } else { 0 });
-        weights.extend(with_role(Role::Stable).map(|backend| (backend, stable_weight)));
-        weights.extend(with_role(Role::Canary).map(|backend| (backend, split.canary())));
+        // With percentages, what other destinations hold comes out of stable's, and then out of the canary's.
+        let foreign = if self.format.are_percentages { foreign } else { 0 };
+        let canary_weight = split.canary().saturating_sub(foreign.saturating_sub(split.stable()));
+        weights
+            .extend(with_role(Role::Stable).map(|backend| (backend, split.stable().saturating_sub(foreign))));
+        weights.extend(with_role(Role::Canary).map(|backend| (backend, canary_weight)));
         if stale.is_empty()
             && unplaced.is_empty()
             && weights.iter().all(|(backend, weight)| self.has(backend, *weight))
@@ -126,7 +127,7 @@ impl<'a> Backends<'a> {
         }
     }
 
-    /// A backend for an experiment's Service, with the canary's port and domain.
+    /// A backend for an experiment's Service, modelled on the canary's.
     fn copy_of(&self, canary: &Backend<'a>, service: &str, weight: u32) -> Value {
         let domain =
             canary.name.str().and_then(|name| name.strip_prefix(self.service(canary))).unwrap_or_default();
@@ -135,7 +136,8 @@ impl<'a> Backends<'a> {
             *name = format!("{service}{domain}").into();
         }
         if let Some(Value::Object(destination)) = copy.get_mut("destination") {
-            destination.remove("subset");
+            // The controller gives that Service the ports of the containers, which may not be the canary's.
+            destination.retain(|key, _| key == "host");
         }
         if let Value::Object(fields) = &mut copy {
             fields.insert("weight".into(), self.format.written_like(canary.weight(), weight));

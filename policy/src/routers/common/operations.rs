@@ -32,6 +32,19 @@ impl Operations {
         }
     }
 
+    /// As [`Self::into_json`], for just this version of `object`: the API server answers any other with a
+    /// conflict. `None` if there is nothing to do.
+    pub fn only_for(mut self, object: Object) -> Option<String> {
+        self.0.retain(|operation| operation["op"] != "test");
+        if self.0.is_empty() {
+            return None;
+        }
+        if let Some(version) = object.at("metadata.resourceVersion").text() {
+            self.add(object.metadata(), "resourceVersion", version.into());
+        }
+        Some(self.into_json())
+    }
+
     pub fn into_json(self) -> String {
         Value::Array(self.0).to_string()
     }

@@ -26,7 +26,17 @@ pub const ISTIO: &Profile = &Profile {
     read: |settings| Rc::new(Istio::new(settings)),
 };
 
-const SETTINGS: Shape = Struct(&[
+/// rollguard's own router plugin, which takes the same settings.
+pub const PLUGIN: &Profile =
+    &Profile { name: "Istio", key: Key::Plugin(PLUGIN_NAME), features: &[], ..*ISTIO };
+pub const PLUGIN_NAME: &str = "rollguard/istio";
+
+/// Whether `profile` is either way to route with Istio.
+pub fn is_istio(profile: &Profile) -> bool {
+    profile == ISTIO || profile == PLUGIN
+}
+
+pub const SETTINGS: Shape = Struct(&[
     field("virtualService", VIRTUAL_SERVICE),
     field("virtualServices", List(&VIRTUAL_SERVICE)).since(1, 1),
     field("destinationRule", DESTINATION_RULE),

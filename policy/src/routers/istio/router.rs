@@ -52,7 +52,7 @@ impl<'a> Router<'a> for Istio<'a> {
         SideTerms {
             fields: self.sides(),
             noun: if self.subsets.is_some() { "subset" } else { "Service" },
-            if_missing: "the Rollout will be rejected",
+            if_missing: self.if_broken(),
             advice_without_list: None,
         }
     }

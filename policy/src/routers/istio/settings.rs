@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::name::virtual_services;
-use super::{ISTIO, Protocol};
+use super::{ISTIO, PLUGIN, PLUGIN_NAME, Protocol};
 use crate::routers::prelude::*;
 
 /// A Rollout's settings for Istio.
@@ -22,7 +22,16 @@ pub struct Istio<'a> {
 
 impl<'a> Istio<'a> {
     pub fn of(canary: Canary<'a>) -> Option<Self> {
-        ISTIO.settings(canary).map(Self::new)
+        ISTIO.settings(canary).or_else(|| PLUGIN.settings(canary)).map(Self::new)
+    }
+
+    pub fn is_plugin(&self) -> bool {
+        self.settings.key() == Some(PLUGIN_NAME)
+    }
+
+    /// What comes of settings that do not fit the objects, to end a message.
+    pub fn if_broken(&self) -> &'static str {
+        if self.is_plugin() { "no weight can be set" } else { "the Rollout will be rejected" }
     }
 
     pub(super) fn new(settings: Node<'a>) -> Self {

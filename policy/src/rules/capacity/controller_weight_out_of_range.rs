@@ -1,4 +1,5 @@
 use super::{at_any_size, autoscaler};
+use crate::routers::istio::PLUGIN;
 use crate::rules::prelude::*;
 use crate::traffic::number::LARGEST;
 use crate::traffic::rehearsal::rehearse;
@@ -32,7 +33,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         return;
     };
     let dynamic = canary.0.get("dynamicStableScale");
-    if !dynamic.is_true() {
+    // rollguard's router writes no such weight.
+    let is_cured = || !cx.routers().is_empty() && cx.routers().iter().all(|router| router.profile == PLUGIN);
+    if !dynamic.is_true() || is_cured() {
         return;
     }
     let Some(strategy) = at_any_size(canary, cx).filter(|strategy| strategy.routed) else { return };

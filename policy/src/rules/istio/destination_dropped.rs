@@ -30,7 +30,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx).filter(|_| cx.settings.argo.is_some()) else { return };
+    let Some(view) = View::of_built_in(subject, cx).filter(|_| cx.settings.argo.is_some()) else { return };
     let is_extra = |backend: &&Backend| match backend.role {
         // With subsets, a destination to the stable or canary Service is weighted as that side.
         Role::Other => view.istio.services.role_of(Host::first_label(backend.name)).is_none(),

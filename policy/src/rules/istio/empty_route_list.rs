@@ -25,7 +25,7 @@ spec:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx) else { return };
+    let Some(view) = View::of_built_in(subject, cx) else { return };
     for service in &view.virtual_services {
         for protocol in [Protocol::Tls, Protocol::Tcp] {
             let list = service.object.spec().get(protocol.key());

@@ -1,8 +1,10 @@
 use super::view::View;
-use crate::routers::istio::VirtualServiceName;
+use crate::routers::istio::{SETTINGS, VirtualServiceName};
+use crate::rules::conformance::{report_missing, report_unknown, report_wrong_type};
 use crate::rules::newer;
 use crate::rules::prelude::*;
 use crate::rules::routing::shared::{require_name, require_one_form};
+use crate::schema::{argo, validator};
 
 pub(super) const RULE: Rule = Rule {
     id: "istio/invalid-settings",
@@ -36,7 +38,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         require_name(entry.get("name"), "the VirtualService", cx);
     }
-    if cx.settings.argo.is_some() {
+    if istio.is_plugin() {
+        check_form(settings, cx);
+    } else if cx.settings.argo.is_some() {
         VirtualServiceName::all(settings).for_each(|name| check_dots(name, cx));
     }
     let Some(subsets) = istio.subsets else { return };
@@ -65,6 +69,15 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         )
         .related(subsets.stable, "the same name");
     }
+}
+
+/// No CRD describes the settings of a plugin.
+fn check_form<'a>(settings: Node<'a>, cx: &mut Context<'a>) {
+    const EFFECT: &str = "so the plugin goes on without it";
+    let faults = validator::faults(settings, argo::schema_of(SETTINGS));
+    report_unknown(&faults, EFFECT, (true, "remove it"), cx);
+    report_missing(&faults, &faults, "so no weight can be set", cx);
+    faults.iter().for_each(|fault| report_wrong_type(fault, EFFECT, cx));
 }
 
 /// Reports a name that leads to a given VirtualService, but not as the release in use reads it.

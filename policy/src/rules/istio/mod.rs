@@ -22,7 +22,7 @@ pub(super) use view::View;
 
 use super::family::{Family, register};
 use super::prelude::*;
-use crate::routers::istio::ISTIO;
+use crate::routers::istio::{ISTIO, PLUGIN};
 
 pub(super) const FAMILY: Family = register!(
     concerns,
@@ -46,5 +46,5 @@ pub(super) const FAMILY: Family = register!(
 );
 
 fn concerns(subject: Object, _: &Context) -> bool {
-    ISTIO.is_used_by(subject)
+    ISTIO.is_used_by(subject) || PLUGIN.is_used_by(subject)
 }

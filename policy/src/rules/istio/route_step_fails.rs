@@ -23,7 +23,7 @@ spec: {host: checkout.shop.svc.cluster.local}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx) else { return };
+    let Some(view) = View::of_built_in(subject, cx) else { return };
     let steps = route_steps(view.istio.canary);
     let (any_step, adding_step) = (steps.clone().next(), steps.clone().find(|step| adds_route(*step)));
     let (host, help) = match view.istio.subsets {

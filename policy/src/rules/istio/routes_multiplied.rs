@@ -29,7 +29,8 @@ http:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioReordersRoutes)) else {
+    let Some(view) = View::of_built_in(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioReordersRoutes))
+    else {
         return;
     };
     let mut managed = BTreeSet::new();

@@ -24,7 +24,7 @@ virtualService: {name: checkout, routes: [primary]}
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx) else { return };
+    let Some(view) = View::of_built_in(subject, cx) else { return };
     let adding_step = route_steps(view.istio.canary).find(|step| adds_route(*step));
     for service in &view.virtual_services {
         for protocol in Protocol::ALL {

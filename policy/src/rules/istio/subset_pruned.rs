@@ -33,7 +33,8 @@ spec:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioPrunesSubsets)) else {
+    let Some(view) = View::of_built_in(subject, cx).filter(|_| cx.argo_has(Behaviour::IstioPrunesSubsets))
+    else {
         return;
     };
     let Some((rule, sides)) = view.destination_rule.zip(view.istio.subsets) else { return };

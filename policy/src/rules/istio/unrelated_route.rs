@@ -1,6 +1,9 @@
+use serde_json::json;
+
 use super::view::{View, reading_of};
-use crate::routers::istio::Protocol;
+use crate::routers::istio::{PLUGIN_NAME, Protocol};
 use crate::rules::prelude::*;
+use crate::settings::Product;
 
 pub(super) const RULE: Rule = Rule {
     id: "istio/unrelated-route",
@@ -10,9 +13,10 @@ pub(super) const RULE: Rule = Rule {
           releases from 1.4.0 adopt the VirtualService's first tcp route, find no stable and canary \
           destination in it, and reject the Rollout. They do the same with tls routes from 1.1.0, and with \
           http routes when `routes` is left out. An empty list counts as none.\n\n\
-          Move the route to a VirtualService of its own. If it has to stay, give the controller something \
-          else to adopt: add a route on a port that nothing uses, with the stable and the canary \
-          destination, and list that port. The controller then leaves the other routes alone.",
+          Move the route to a VirtualService of its own. Or move the `istio` block to `plugins`, as \
+          `rollguard/istio`: that router leaves other routes alone, and `--fix` makes the edit where the \
+          controller has it. Or give the controller something else to adopt: add a route on a port that \
+          nothing uses, with the stable and the canary destination, and list that port.",
     bad: "
 virtualService: {name: checkout, routes: [primary]}
 ---
@@ -40,7 +44,8 @@ spec:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let Some(view) = View::of(subject, cx) else { return };
+    let Some(view) = View::of_built_in(subject, cx) else { return };
+    let mut is_moved = false;
     for service in view.virtual_services.iter().filter(|service| service.owned().next().is_some()) {
         for protocol in Protocol::ALL {
             let candidates = view.candidates(service, protocol, cx);
@@ -60,29 +65,43 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             } else {
                 "then reject the Rollout"
             };
-            let (unused, selector) = match protocol {
-                Protocol::Http => ("a path", "its name"),
-                Protocol::Tls => ("an SNI host", "that host"),
-                Protocol::Tcp => ("a port", "that port"),
-            };
             let since = match protocol {
                 Protocol::Http => String::new(),
                 _ => format!(" (since v{}.0)", reading_of(protocol).since()),
             };
-            cx.report(
-                first.node,
-                format!(
-                    "this {protocol} route is not the Rollout's, but with no `{key}` Argo Rollouts{since} will adopt \
-                     it and {outcome}"
-                ),
-                format!(
-                    "the routes are sound and this is Argo Rollouts' doing: move the route to a VirtualService of its \
-                     own; or, if it must stay, add to `{protocol}` a route with the stable and canary destinations on \
-                     {unused} that nothing uses, and list {selector} in `{key}`"
-                ),
-            )
-            .label("adopted by mistake")
-            .related(service.field, format!("lists no `{key}`"));
+            let is_movable = !is_moved && can_move_to_plugin(view.istio.canary, cx);
+            let report = cx
+                .report(
+                    first.node,
+                    format!(
+                        "this {protocol} route is not the Rollout's, but with no `{key}` Argo Rollouts{since} will \
+                         adopt it and {outcome}"
+                    ),
+                    format!(
+                        "move this route to its own VirtualService, or move the `istio` block to `plugins` as \
+                         `{PLUGIN_NAME}`; `rollguard explain {}` has more",
+                        RULE.id
+                    ),
+                )
+                .label("adopted by mistake")
+                .related(service.field, format!("lists no `{key}`"));
+            if is_movable {
+                let settings = view.istio.settings;
+                report
+                    .fix_by_setting(settings, json!({PLUGIN_NAME: settings.to_value()}))
+                    .fix_by_renaming(settings, "plugins");
+                is_moved = true;
+            }
         }
     }
+}
+
+/// Whether the controller is known to have the plugin, and would take this Rollout with it.
+fn can_move_to_plugin(canary: Canary, cx: &Context) -> bool {
+    let mut lists = cx.settings.installations_of(Product::ArgoRollouts).map(|argo| &argo.plugins).peekable();
+    let needs_more = canary.0.get("pingPong").exists() || canary.steps_of("setMirrorRoute").next().is_some();
+    lists.peek().is_some()
+        && lists.all(|plugins| plugins.iter().flatten().any(|(_, name)| name == PLUGIN_NAME))
+        && canary.router("plugins").is_none()
+        && (!needs_more || cx.argo_has(Behaviour::PluginMirrorRoutes))
 }

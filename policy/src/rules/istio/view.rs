@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::routers::istio::{ISTIO, Istio, Protocol};
+use crate::routers::istio::{Istio, Protocol, is_istio};
 use crate::routers::{Route, Weighted};
 use crate::rules::prelude::*;
 
@@ -18,11 +18,17 @@ impl<'a> View<'a> {
         if cx.shared.istio.is_none() {
             let istio = Istio::of(Canary::of(subject)?)?;
             let weighted = cx.weighted_objects();
-            let virtual_services = weighted.iter().filter(|of| of.router.profile == ISTIO).cloned().collect();
+            let virtual_services =
+                weighted.iter().filter(|of| is_istio(of.router.profile)).cloned().collect();
             let destination_rule = istio.destination_rule().and_then(|named| cx.given.find_named(named));
             cx.shared.istio = Some(Rc::new(Self { istio, virtual_services, destination_rule }));
         }
         cx.shared.istio.clone()
+    }
+
+    /// For a fault that is the doing of Argo Rollouts' own router, and that the plugin does not have.
+    pub fn of_built_in(subject: Object<'a>, cx: &mut Context<'a>) -> Option<Rc<Self>> {
+        Self::of(subject, cx).filter(|view| !view.istio.is_plugin())
     }
 
     pub fn owned_routes(&self) -> impl Iterator<Item = &Route<'a>> {

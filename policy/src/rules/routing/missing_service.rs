@@ -36,12 +36,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         None => return,
     };
+    let is_plugin = at.parent().key() == Some("plugins");
+    let outcome = if is_plugin { "no weight can be set" } else { "the Rollout will be rejected" };
     for (key, side) in [("stableService", "stable"), ("canaryService", "canary")] {
         let field = canary.0.get(key);
         if field.text().is_none() {
             cx.report(
                 field,
-                format!("{needer} needs `{key}`, so the Rollout will be rejected"),
+                format!("{needer} needs `{key}`, so {outcome}"),
                 format!("name a Service that selects the Rollout's pods; the controller narrows it to the {side} ones"),
             )
             .related(at, "splits between two Services");

@@ -1,5 +1,5 @@
 use super::shared::suggest;
-use crate::routers::istio::{ISTIO, Istio, Protocol};
+use crate::routers::istio::{Istio, Protocol, is_istio};
 use crate::routers::{Route, RouteList, Weighted};
 use crate::rules::istio::View;
 use crate::rules::prelude::*;
@@ -37,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for weighted in cx.weighted_objects().iter() {
         if let Some(list) = weighted.router.route_list() {
             listed_by_name(list, weighted, cx);
-        } else if weighted.router.profile == ISTIO {
+        } else if is_istio(weighted.router.profile) {
             View::of(subject, cx).inspect(|view| virtual_service(&view.istio, weighted, cx));
         }
     }
@@ -95,11 +95,8 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
                 }
                 _ => format!("give exactly what a route matches: {choices}"),
             };
-            let outcome = if list.exists() {
-                "the Rollout will be rejected"
-            } else {
-                "the steps will move no traffic on it"
-            };
+            let outcome =
+                if list.exists() { istio.if_broken() } else { "the steps will move no traffic on it" };
             cx.report(selector, format!("{object} has no {protocol} route `{wanted}`, so {outcome}"), help)
                 .related(list, format!("its {protocol} routes"))
                 .severity(if harmless { Severity::Warning } else { Severity::Error });

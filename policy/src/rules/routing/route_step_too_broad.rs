@@ -1,6 +1,6 @@
 use crate::routers::alb::{ALB, Alb};
 use crate::routers::ingress::IngressBackend;
-use crate::routers::istio::{ISTIO, Protocol};
+use crate::routers::istio::{Protocol, is_istio};
 use crate::routers::{Backend, Claim, Route, Router, adds_route};
 use crate::rules::prelude::*;
 
@@ -37,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let broad_step = header.or(mirrors.clone().find(|step| step.get("match").items().any(takes_any_path)));
     let Some(any_step) = any_step else { return };
 
-    for service in cx.weighted_objects().iter().filter(|weighted| weighted.router.profile == ISTIO) {
+    for service in cx.weighted_objects().iter().filter(|weighted| is_istio(weighted.router.profile)) {
         let http = service.routes.iter().filter(|route| Protocol::Http.holds(route));
         let own = Vec::from_iter(http.clone().filter(|route| route.is_owned()));
         if let Some(rewrite) = own.iter().find_map(|route| route.node.get("rewrite").present()) {

@@ -14,8 +14,10 @@ pub(in crate::rules) fn require_one_form<'a>(
     cx: &mut Context<'a>,
 ) {
     let (single, list) = (settings.get(one), settings.get(many));
+    let is_plugin = settings.parent().key() == Some("plugins");
+    let outcome = if is_plugin { "no weight can be set" } else { "the Rollout will be rejected" };
     match (single.is_map() || single.text().is_some(), !list.is_empty()) {
-        (true, true) => {
+        (true, true) if !is_plugin => {
             cx.report(
                 single,
                 format!("both `{one}` and `{many}` are set, so the Rollout will be rejected"),
@@ -26,7 +28,7 @@ pub(in crate::rules) fn require_one_form<'a>(
         (false, false) => {
             cx.report(
                 settings,
-                format!("neither `{one}` nor `{many}` is set, so the Rollout will be rejected"),
+                format!("neither `{one}` nor `{many}` is set, so {outcome}"),
                 "set one of them",
             );
         }

@@ -16,6 +16,7 @@ mod traffic_routing;
 pub(crate) use analysis::PROVIDERS;
 pub(crate) use rollout::STEP_KINDS;
 pub(crate) use shape::{Field, Shape, field, needed, required};
+pub(crate) use stored::plain as schema_of;
 
 use crate::model::{Kind, same};
 

@@ -19,7 +19,7 @@ pub(in crate::schema) fn root(kind: Kind) -> Option<(Schema<'static>, bool)> {
     KINDS.contains(&kind).then(|| (plain(super::root(kind)), kind == Kind::ROLLOUT))
 }
 
-fn plain(shape: Shape) -> Schema<'static> {
+pub(crate) fn plain(shape: Shape) -> Schema<'static> {
     Schema::Argo(Type { shape, storage: Storage::Plain })
 }
 

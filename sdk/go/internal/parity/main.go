@@ -24,7 +24,8 @@ type call struct {
 		Settings                 rollguard.Settings
 		Split                    rollguard.Split
 		Phase                    rollguard.CanaryPhase
-		State, Version           string
+		State, Version, Revision string
+		Order                    rollguard.Order
 		Found                    []rollguard.JSON
 		Observation              rollguard.Observation
 		Objects                  []rollguard.ObjectID
@@ -121,6 +122,12 @@ func (c call) answer(ctx context.Context, policy *rollguard.Policy) (any, error)
 		return policy.ControllerSearches(ctx)
 	case "controllers.installed":
 		return policy.InstalledControllers(ctx, a.Found, a.Settings)
+	case "argo-plugin.references":
+		return policy.OrderReferences(ctx, a.Rollout, a.Order, a.Settings)
+	case "argo-plugin.carry-out":
+		return policy.CarryOut(ctx, a.Rollout, a.Related, a.Order, a.Settings)
+	case "argo-plugin.measure":
+		return policy.Measure(ctx, a.State, a.Observation, a.Revision)
 	case "upgrade.judge":
 		return withRequest(ctx, a.Request, func(ctx context.Context, request rollguard.CheckRequest) (rollguard.Impact, error) {
 			return policy.JudgeUpgrade(ctx, request, a.Version)

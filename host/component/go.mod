@@ -1,0 +1,3 @@
+module rollguard/component
+
+go 1.25.0
