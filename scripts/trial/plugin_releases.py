@@ -41,20 +41,37 @@ class Release:
         return [self.name, f"{self.name}-edge"][: 1 + self.shape.has_second_service]
 
     def routing(self) -> Json:
-        listed = {"http": ["main"], "tcp": [{"port": 5432}], "tls": [{"port": 443, "sniHosts": ["a.example.com"]}]}
+        listed = {
+            "http": ["main"],
+            "tcp": [{"port": 5432}],
+            "tls": [{"port": 443, "sniHosts": ["a.example.com"]}],
+        }
         keys = {"http": "routes", "tcp": "tcpRoutes", "tls": "tlsRoutes"}
         lists = {keys[protocol]: listed[protocol] for protocol in self.shape.protocols}
         settings: Json = {"virtualServices": [{"name": name, **lists} for name in self.virtual_services()]}
         if self.shape.has_subsets:
-            settings["destinationRule"] = {"name": self.name, "stableSubsetName": "stable", "canarySubsetName": "canary"}
-        routers = {"istio": None, "plugins": {PLUGIN: settings}} if self.has_plugin else {"istio": settings, "plugins": None}
+            settings["destinationRule"] = {
+                "name": self.name,
+                "stableSubsetName": "stable",
+                "canarySubsetName": "canary",
+            }
+        routers = (
+            {"istio": None, "plugins": {PLUGIN: settings}}
+            if self.has_plugin
+            else {"istio": settings, "plugins": None}
+        )
         return {"managedRoutes": [{"name": "testers"}, {"name": "staff"}], **routers}
 
     def create(self) -> None:
         name, shape, labels = self.name, self.shape, {"app": self.name}
 
         def add(version: str, kind: str, called: str, spec: Json) -> None:
-            manifest = {"apiVersion": version, "kind": kind, "metadata": {"name": called, "labels": labels}, "spec": spec}
+            manifest = {
+                "apiVersion": version,
+                "kind": kind,
+                "metadata": {"name": called, "labels": labels},
+                "spec": spec,
+            }
             self.api.call("POST", f"{kind.lower()}s", body=manifest)
 
         canary: Json = {"steps": shape.steps, "trafficRouting": self.routing(), **shape.canary}
@@ -67,8 +84,15 @@ class Release:
             for side in sides:
                 add("v1", "Service", f"{name}-{side}", {"selector": labels, "ports": [{"port": 80}]})
                 canary[f"{side}Service"] = f"{name}-{side}"
-        route = [{"destination": {**to, "port": {"number": 80}}, "weight": 100 * (side == "stable")} for side, to in sides.items()]
-        other = {"name": "assets", "match": [{"uri": {"prefix": "/a"}}], "route": [{"destination": {"host": "assets"}}]}
+        route = [
+            {"destination": {**to, "port": {"number": 80}}, "weight": 100 * (side == "stable")}
+            for side, to in sides.items()
+        ]
+        other = {
+            "name": "assets",
+            "match": [{"uri": {"prefix": "/a"}}],
+            "route": [{"destination": {"host": "assets"}}],
+        }
         routes: Json = {
             "http": [other, {"name": "main", "route": route}],
             "tcp": [{"match": [{"port": 5432}], "route": route}],
@@ -78,7 +102,12 @@ class Release:
             spec = {"hosts": ["web"], **{key: routes[key] for key in shape.protocols}, **shape.routes}
             add("networking.istio.io/v1", "VirtualService", called, spec)
         pods = {"selector": {"matchLabels": labels}, "template": self.template(OLD)}
-        add("argoproj.io/v1alpha1", "Rollout", name, {"replicas": shape.replicas, "strategy": {"canary": canary}, **pods, **shape.spec})
+        add(
+            "argoproj.io/v1alpha1",
+            "Rollout",
+            name,
+            {"replicas": shape.replicas, "strategy": {"canary": canary}, **pods, **shape.spec},
+        )
 
     def template(self, image: str) -> Json:
         container = {"name": "web", "image": image, "ports": [{"containerPort": 80}]}
@@ -111,7 +140,12 @@ class Release:
                 self.written[name] = is_ready
                 stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
                 ready = {"type": "Ready", "status": str(is_ready), "lastTransitionTime": stamp}
-                self.api.call("PATCH", "pods", f"/{name}/status", {"status": {"phase": "Running", "conditions": [ready]}})
+                self.api.call(
+                    "PATCH",
+                    "pods",
+                    f"/{name}/status",
+                    {"status": {"phase": "Running", "conditions": [ready]}},
+                )
 
     def begin(self) -> Steps:
         self.create()
@@ -124,23 +158,36 @@ class Release:
         def rests() -> bool:
             status = self.status()
             in_experiment = status.get("canary", {}).get("weights", {}).get("additional")
-            is_held = in_experiment if "experiment" in self.shape.steps[index] else status.get("pauseConditions")
+            is_held = (
+                in_experiment if "experiment" in self.shape.steps[index] else status.get("pauseConditions")
+            )
             return bool(status.get("currentStepIndex") == index and is_held)
 
         yield from self.wait(f"step {index}", rests)
 
     def promote(self, index: int) -> None:
-        self.patch({"status": {"pauseConditions": None, "controllerPause": False, "currentStepIndex": index + 1}}, "/status")
+        self.patch(
+            {"status": {"pauseConditions": None, "controllerPause": False, "currentStepIndex": index + 1}},
+            "/status",
+        )
 
     def finish(self) -> Steps:
         def is_done() -> bool:
             weight = self.status().get("canary", {}).get("weights", {}).get("canary", {}).get("weight")
-            return self.status().get("phase") == "Healthy" and self.status()["stableRS"] == self.hashes()[NEW] and not weight
+            return (
+                self.status().get("phase") == "Healthy"
+                and self.status()["stableRS"] == self.hashes()[NEW]
+                and not weight
+            )
 
         yield from self.wait("the end", is_done)
 
     def hashes(self) -> dict[str, str]:
-        sets = [it for it in self.api.of("replicasets", self.name) if it["metadata"]["ownerReferences"][0]["kind"] == "Rollout"]
+        sets = [
+            it
+            for it in self.api.of("replicasets", self.name)
+            if it["metadata"]["ownerReferences"][0]["kind"] == "Rollout"
+        ]
         return {image_of(it["spec"]["template"]["spec"]): it["metadata"]["labels"][HASH] for it in sets}
 
     def spec_of(self, plural: str, name: str) -> Json:
@@ -163,6 +210,10 @@ class Release:
 
     def weights_since(self, version: str) -> set[int]:
         """Every weight of every revision of its VirtualService after that one."""
-        query = f"watch=true&timeoutSeconds=1&resourceVersion={version}&fieldSelector=metadata.name%3D{self.name}"
+        query = (
+            f"watch=true&timeoutSeconds=1&resourceVersion={version}&fieldSelector=metadata.name%3D{self.name}"
+        )
         events = self.api.lines(f"apis/networking.istio.io/v1/namespaces/{NAMESPACE}/virtualservices?{query}")
-        return {to.get("weight", 0) for event in events for to in event["object"]["spec"]["http"][-1]["route"]}
+        return {
+            to.get("weight", 0) for event in events for to in event["object"]["spec"]["http"][-1]["route"]
+        }

@@ -1,5 +1,6 @@
 //! What users see, tested through the real component. No cluster is needed.
 
+mod argo_plugin;
 mod audit;
 mod cases;
 mod component;
