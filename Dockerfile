@@ -8,7 +8,13 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/source/target \
     cargo build --release --locked --package rollguard && cp target/release/rollguard /rollguard
 
+FROM golang:1.25-bookworm AS renderers
+ENV CGO_ENABLED=0 GOBIN=/renderers
+RUN go install helm.sh/helm/v3/cmd/helm@v3.19.0 && go install sigs.k8s.io/kustomize/kustomize/v5@v5.7.1
+
 FROM debian:bookworm-slim AS runtime
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=renderers /renderers/ /usr/local/bin/
 COPY --from=build /rollguard /usr/local/bin/rollguard
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532

@@ -161,6 +161,8 @@ fn canary(objects: &Objects) {
         ("deploy", "pods"),
         ("deploy", "smi"),
         ("deploy", "gateway"),
+        ("deploy", "istio"),
+        ("status", "pods"),
         ("promote", "smi"),
         ("reject", "gateway"),
     ] {

@@ -17,7 +17,10 @@ type CanaryPhase string
 const (
 	// CanaryDeploy runs the new version beside the stable one.
 	CanaryDeploy CanaryPhase = "deploy"
-	// CanaryPromote makes the new version the stable one.
+	// CanaryStatus changes nothing. It has a "wait" for each canary that is not healthy.
+	CanaryStatus CanaryPhase = "status"
+	// CanaryPromote makes the new version the stable one. It refuses a canary that is not healthy,
+	// unless the setting "promote-unhealthy" is "true".
 	CanaryPromote CanaryPhase = "promote"
 	// CanaryReject removes the new version.
 	CanaryReject CanaryPhase = "reject"

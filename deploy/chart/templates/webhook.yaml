@@ -30,8 +30,10 @@ metadata:
   name: {{ $name }}
   labels:
     {{- include "rollguard.labels" . | nindent 4 }}
-  {{- if eq .Values.tls.source "cert-manager" }}
   annotations:
+    # Otherwise AKS edits the namespaceSelector, and the next upgrade conflicts with that.
+    admissions.enforcer/disabled: "true"
+  {{- if eq .Values.tls.source "cert-manager" }}
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
   {{- end }}
 webhooks:

@@ -6,12 +6,11 @@ use anyhow::anyhow;
 use futures::stream::{BoxStream, StreamExt};
 use http::StatusCode;
 use kube::api::{Api, DynamicObject, ListParams, TypeMeta};
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::runtime::{WatchStreamExt, watcher};
 use rollguard_manifests::{Manifest, ObjectRef};
 
 use super::error::cause_of;
-use super::{Error, Resource};
+use super::{Error, Resource, kubeconfig};
 
 /// Objects in one response. A page is parsed whole, so this bounds the memory that a list needs.
 const PAGE_SIZE: u32 = 200;
@@ -43,23 +42,12 @@ impl Client {
     /// Uses a context of the kubeconfig, the current one unless named. With no kubeconfig, inside
     /// a pod, it uses the pod's service account.
     pub async fn connect(context: Option<&str>) -> anyhow::Result<Self> {
-        let options = KubeConfigOptions { context: context.map(str::to_owned), ..Default::default() };
-        let mut config = match kube::Config::from_kubeconfig(&options).await {
-            Ok(config) => config,
-            // A kubeconfig that is asked for and broken must not be swapped for another cluster.
-            Err(error @ (KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)))
-                if context.is_none() && std::env::var_os("KUBECONFIG").is_none() =>
-            {
-                kube::Config::incluster().map_err(|_| explain_kubeconfig(error))?
-            }
-            Err(error) => return Err(explain_kubeconfig(error)),
-        };
+        let (mut config, context) = kubeconfig::load(context).await?;
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         config.read_timeout = Some(SILENCE_TIMEOUT);
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         let kube = kube::Client::try_from(config)
             .map_err(|error| anyhow!("cannot log in to {server}: {}", cause_of(error)))?;
-        let context = options.context.or_else(|| Kubeconfig::read().ok()?.current_context);
         Ok(Self { kube, server, context })
     }
 
@@ -171,23 +159,6 @@ fn set_type(object: &mut DynamicObject, resource: &Resource) {
 /// The server's rule for every name, whatever the kind.
 fn is_possible_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
-}
-
-fn explain_kubeconfig(error: KubeconfigError) -> anyhow::Error {
-    match error {
-        KubeconfigError::LoadContext(name) => anyhow!("the kubeconfig has no context `{name}`"),
-        KubeconfigError::CurrentContextNotSet => {
-            anyhow!("the kubeconfig has no current context; pass --context")
-        }
-        KubeconfigError::ReadConfig(cause, path) => {
-            anyhow!("cannot read the kubeconfig {}: {cause}; set KUBECONFIG", path.display())
-        }
-        // The parser quotes the lines around the fault, which may hold credentials.
-        KubeconfigError::Parse(_) => {
-            anyhow!("the kubeconfig is not valid; `kubectl config view` shows where")
-        }
-        other => anyhow!("cannot use the kubeconfig: {other}"),
-    }
 }
 
 fn explain_watch(error: watcher::Error, server: &str) -> Error {

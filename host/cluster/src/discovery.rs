@@ -50,6 +50,14 @@ impl Discovery {
         Ok(Resource { api, namespaced: capabilities.scope == Scope::Namespaced })
     }
 
+    /// Every version in which the kind is served.
+    pub async fn versions(&mut self, group: &str, kind: &str) -> Result<Vec<String>, Error> {
+        let Some(served) = self.group(group).await? else { return Ok(Vec::new()) };
+        let has_kind =
+            |version: &&str| served.versioned_resources(version).iter().any(|(api, _)| api.kind == kind);
+        Ok(served.versions().filter(has_kind).map(str::to_owned).collect())
+    }
+
     async fn group(&mut self, name: &str) -> Result<Option<&ApiGroup>, Error> {
         if !self.groups.contains_key(name) {
             let ask = async {

@@ -8,6 +8,7 @@ mod client;
 mod clock;
 mod discovery;
 mod error;
+mod kubeconfig;
 mod reader;
 mod search;
 
@@ -15,4 +16,5 @@ pub use client::{Change, Client, Filter, manifest};
 pub use clock::Clock;
 pub use discovery::{Discovery, Resource};
 pub use error::Error;
+pub use kubeconfig::{choose_kubeconfig, chosen_kubeconfig};
 pub use reader::{Cluster, Query};

@@ -112,6 +112,10 @@ impl Cluster {
         self.absent.contains(query)
     }
 
+    pub fn served_versions(&mut self, group: &str, kind: &str) -> Result<Vec<String>> {
+        Ok(self.runtime.block_on(self.discovery.versions(group, kind))?)
+    }
+
     /// The CRDs of the custom kinds among `objects`.
     pub fn definitions(&mut self, objects: &[&ObjectRef]) -> Result<Manifests> {
         // The group of a CRD always has a dot in it.

@@ -19,3 +19,4 @@ mod blame;
 mod live;
 
 pub use live::Live;
+pub use rollguard_cluster::{choose_kubeconfig, chosen_kubeconfig};

@@ -43,6 +43,27 @@ impl Live {
         }
     }
 
+    /// The kubeconfig context that is read.
+    pub fn context(&self) -> Option<&str> {
+        let Self::Cluster(cluster) = self else { return None };
+        cluster.context()
+    }
+
+    /// `None` for saved objects that lack the kind's CRD.
+    pub(crate) fn served_versions(&mut self, group: &str, kind: &str) -> Result<Option<Vec<String>>> {
+        let saved = match self {
+            Self::Saved(saved) => Definitions::among(&*saved),
+            Self::Cluster(cluster) => return cluster.served_versions(group, kind).map(Some),
+        };
+        let (api_version, kind) = (format!("{group}/"), kind.to_owned());
+        let id = ObjectRef { api_version, kind, namespace: None, name: String::new() };
+        let Some(definition) = saved.of(&id) else { return Ok(None) };
+        let definition: serde_json::Value = serde_json::from_str(&definition.json)?;
+        let versions = definition["spec"]["versions"].as_array().into_iter().flatten();
+        let served = versions.filter(|version| version["served"] == true);
+        Ok(Some(served.filter_map(|version| Some(version["name"].as_str()?.to_owned())).collect()))
+    }
+
     /// The objects that match any of `targets`. A kind that the cluster does not serve is an error.
     pub(crate) fn fetch(&mut self, targets: &[Target]) -> Result<Manifests> {
         match self {

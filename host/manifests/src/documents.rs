@@ -47,10 +47,9 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
     let (mut found, mut lost) = (Vec::new(), Vec::new());
     for (span, contents) in spans.into_iter().zip(parsed) {
         // What cannot be read may be a Secret too.
-        let has_secret =
-            contents.as_ref().map_or(true, |read| read.objects.iter().any(|(_, id, _)| id.kind == "Secret"));
+        let has_secret = contents.as_ref().map_or(true, |read| read.has_secret);
         match contents {
-            Ok(Contents { objects, stray, mistyped, overwritten }) => {
+            Ok(Contents { objects, stray, mistyped, overwritten, .. }) => {
                 found.extend(objects.into_iter().map(|object| (file.documents.len(), object)));
                 problems.extend(stray.filter(|_| named));
                 lost.extend(
@@ -152,16 +151,26 @@ fn contents(
     if json_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > FILE_BYTES {
         return Ok(Contents::default());
     }
-    Ok(Contents { overwritten: overwritten(file, span), ..Contents::of(&tree, root, span.start)? })
+    Ok(Contents { overwritten: overwritten(file, span)?, ..Contents::of(&tree, root, span.start)? })
 }
 
 /// With no `---` between two objects, kubectl applies only the second and says nothing.
-fn overwritten(file: &SourceFile, span: &Range<usize>) -> Option<SyntaxError> {
+fn overwritten(file: &SourceFile, span: &Range<usize>) -> Result<Option<SyntaxError>, SyntaxError> {
     static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
     let text = &file.text[span.clone()];
     let starts = text.starts_with("kind:").then_some(0).into_iter();
-    let mut kinds = starts.chain(KIND.find_iter(text.as_bytes()).map(|newline| newline + 1));
-    let (first, _) = kinds.next().zip(kinds.next())?;
+    let mut kinds = starts.chain(KIND.find_iter(text.as_bytes()).map(|newline| newline + 1)).peekable();
+    let mut first_lost = None;
+    while let Some(lost) = kinds.next().filter(|_| kinds.peek().is_some()) {
+        // Its values would pass into the next object, and be printed with that.
+        let mut words =
+            text[lost..].lines().take(1).flat_map(|line| line.split(|c: char| !c.is_alphabetic()));
+        if words.any(|word| word.eq_ignore_ascii_case("Secret")) {
+            let message = "this Secret runs into the next object; put a line with `---` between them";
+            return Err(SyntaxError::new(span.start + lost, message));
+        }
+        first_lost.get_or_insert(span.start + lost);
+    }
     let message = "this object is lost: the next one has no `---` before it, and overwrites it";
-    (text.matches("apiVersion:").count() > 1).then(|| SyntaxError::new(span.start + first, message))
+    Ok(first_lost.filter(|_| text.matches("apiVersion:").count() > 1).map(|at| SyntaxError::new(at, message)))
 }

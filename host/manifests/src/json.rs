@@ -67,3 +67,9 @@ pub fn merge(target: &mut Value, patch: &Value) {
         }
     }
 }
+
+pub fn is_secret(object: &Value) -> bool {
+    crate::objects::is_secret(object["apiVersion"].as_str(), object["kind"].as_str(), |key| {
+        !object[key].is_null()
+    })
+}

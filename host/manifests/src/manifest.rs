@@ -123,6 +123,13 @@ impl Manifest {
         }
     }
 
+    /// The bytes of its file that hold its document.
+    #[doc(hidden)]
+    pub fn document_span(&self) -> Option<std::ops::Range<usize>> {
+        let Source::Text { file, document, .. } = &self.source else { return None };
+        Some(file.documents[*document].span.clone())
+    }
+
     /// What decides which objects are near this one; empty if it came from no file.
     #[doc(hidden)]
     pub fn scope(&self) -> &Path {

@@ -19,6 +19,15 @@ pub struct Contents {
     pub mistyped: Option<SyntaxError>,
     /// Where an object starts that another overwrites.
     pub overwritten: Option<SyntaxError>,
+    pub has_secret: bool,
+}
+
+/// Also by its fields, since a Secret with a mistaken `apiVersion` or `kind` is no less secret.
+pub fn is_secret(api_version: Option<&str>, kind: Option<&str>, has: impl Fn(&str) -> bool) -> bool {
+    let is_core = api_version.map_or(kind.is_some(), |version| !version.contains('/'));
+    kind.is_some_and(|kind| kind.eq_ignore_ascii_case("Secret"))
+        || has("stringData")
+        || is_core && kind != Some("ConfigMap") && has("data")
 }
 
 impl Contents {
@@ -46,6 +55,9 @@ impl Collector<'_> {
             return Ok(());
         }
         let written = (self.text(node, "apiVersion"), self.text(node, "kind"));
+        let kind = written.1.as_deref().or(implied.map(|(_, kind)| kind));
+        self.contents.has_secret |=
+            is_secret(written.0.as_deref(), kind, |key| tree.field(node, key).is_some());
         let (api_version, kind, is_implied) = match (written, implied) {
             ((Some(api_version), Some(kind)), _) => (api_version, kind, false),
             ((None, None), Some((api_version, kind))) if !tree.entries(node).is_empty() => {

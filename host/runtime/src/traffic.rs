@@ -111,7 +111,8 @@ impl Policy {
     /// What a pipeline with plain Deployments must do to `deploy`, `promote` or `reject` a canary.
     ///
     /// `deploy` needs the setting `percentage`, and takes `router`, `baseline`, `canary-replicas`
-    /// and `smi-version`.
+    /// and `smi-version`. `promote` refuses a canary that is not healthy, unless `promote-unhealthy` is
+    /// `true`. The phase `status` has only a `wait` for each such canary.
     ///
     /// # Errors
     ///

@@ -9,6 +9,7 @@ mod gate;
 mod listener;
 mod metrics;
 mod options;
+mod room;
 mod routes;
 mod tls;
 mod verdict;

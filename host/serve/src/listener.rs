@@ -14,18 +14,14 @@ use hyper::body::Incoming;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
-use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
+use super::room::Room;
 use super::routes::{App, Caller};
 use super::tls::Tls;
-
-/// More wait in the kernel's backlog. It leaves room under the usual limit of 1024 open files.
-const MOST_CONNECTIONS: usize = 900;
 
 /// Go closes its idle connections after 90 seconds. Closing first would race with its next request.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(100);
@@ -45,22 +41,21 @@ impl Listener {
     /// Serves until `stop`, and then until the requests under way have their answers.
     pub async fn serve(self, socket: TcpListener, stop: impl Future<Output = ()>) {
         let listener = Arc::new(self);
-        let room = Arc::new(Semaphore::new(MOST_CONNECTIONS));
-        let connections = GracefulShutdown::new();
+        let room = Arc::new(Room::new());
         let mut stop = pin!(stop);
         loop {
-            let (permit, accepted) = tokio::select! {
+            let (accepted, seat) = tokio::select! {
                 () = &mut stop => break,
-                next = async { (room.clone().acquire_owned().await, socket.accept().await) } => next,
+                next = async { (socket.accept().await, room.seat().await) } => next,
             };
             match accepted {
                 Ok((stream, _)) => {
-                    let (listener, watcher) = (listener.clone(), connections.watcher());
+                    let (listener, room) = (listener.clone(), room.clone());
                     tokio::spawn(async move {
-                        if let Err(error) = listener.greet(stream, watcher).await {
+                        if let Err(error) = listener.greet(stream, &room).await {
                             tracing::warn!(%error, "a TLS handshake failed");
                         }
-                        drop(permit);
+                        drop(seat);
                     });
                 }
                 // Such as running out of files, which trying again at once would not cure.
@@ -71,20 +66,25 @@ impl Listener {
             }
         }
         drop(socket);
-        let _ = timeout(listener.longest_request, connections.shutdown()).await;
+        let _ = timeout(listener.longest_request, room.clear()).await;
     }
 
-    async fn greet(&self, stream: TcpStream, watcher: Watcher) -> io::Result<()> {
+    async fn greet(&self, stream: TcpStream, room: &Room) -> io::Result<()> {
         // It fails only on a connection that is already lost, which the first read will notice.
         let _ = stream.set_nodelay(true);
         let Some(tls) = &self.tls else {
-            self.converse(stream, Caller { is_authenticated: false }, watcher).await;
+            self.converse(stream, Caller { is_authenticated: false }, room).await;
             return Ok(());
         };
-        match timeout(self.client_timeout, tls.acceptor().accept(stream)).await? {
+        let is_active = AtomicBool::new(true);
+        let handshake = tokio::select! {
+            handshake = timeout(self.client_timeout, tls.acceptor().accept(stream)) => handshake?,
+            () = room.asked_to_leave(&is_active) => return Ok(()),
+        };
+        match handshake {
             Ok(stream) => {
                 let is_authenticated = stream.get_ref().1.peer_certificates().is_some();
-                self.converse(stream, Caller { is_authenticated }, watcher).await;
+                self.converse(stream, Caller { is_authenticated }, room).await;
                 Ok(())
             }
             // A load balancer that only checks the port.
@@ -97,13 +97,15 @@ impl Listener {
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         caller: Caller,
-        watcher: Watcher,
+        room: &Room,
     ) {
-        let was_used = Arc::new(AtomicBool::new(false));
+        // One mark for the watchdog and one for the room, which clear them at their own times.
+        let marks = Arc::new([AtomicBool::new(false), AtomicBool::new(true)]);
+        let [was_used, is_active] = &*marks;
         let (router, app, used) =
-            (TowerToHyperService::new(self.router.clone()), self.app.clone(), was_used.clone());
+            (TowerToHyperService::new(self.router.clone()), self.app.clone(), marks.clone());
         let service = service_fn(move |mut request: Request<Incoming>| {
-            used.store(true, Ordering::Relaxed);
+            used.iter().for_each(|mark| mark.store(true, Ordering::Relaxed));
             request.extensions_mut().insert(caller);
             // Moves the client to another replica between two requests, where no race is possible.
             let is_last = app.is_draining() && request.version() == Version::HTTP_11;
@@ -117,7 +119,7 @@ impl Listener {
         let mut protocols = auto::Builder::new(TokioExecutor::new());
         protocols.http1().max_buf_size(HEADER_BYTES as usize);
         protocols.http2().max_header_list_size(HEADER_BYTES);
-        let connection = protocols.serve_connection(TokioIo::new(stream), service).into_owned();
+        let mut connection = pin!(protocols.serve_connection(TokioIo::new(stream), service).into_owned());
 
         // One watchdog covers clients that never speak, never finish their headers or never read.
         let silence = async {
@@ -127,9 +129,12 @@ impl Listener {
             }
         };
         tokio::select! {
-            _ = watcher.watch(connection) => {}
-            () = silence => {}
+            _ = connection.as_mut() => return,
+            () = silence => return,
+            () = room.asked_to_leave(is_active) => {}
         }
+        connection.as_mut().graceful_shutdown();
+        let _ = timeout(self.longest_request, connection).await;
     }
 }
 

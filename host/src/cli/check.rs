@@ -90,16 +90,14 @@ pub fn run(args: Args) -> Result<Outcome> {
             args.input.gather(&checker, manifests, live.as_mut(), &[ARGO_ROLLOUTS.1, FLAGGER.1])?;
         Ok(judge(&checker, gathered))
     };
-    let mut checked = if args.fix { repairs.make(&mut manifests, check)? } else { check(&manifests)? };
+    let mut checked =
+        if args.fix { repairs.make(&mut manifests, !args.diff, check)? } else { check(&manifests)? };
     checked.cover(errors, skipped);
     checked.controllers = controllers::worth_saying(in_use, &checked.releases, live.as_ref());
     if args.diff || !matches!(args.format, Format::Text | Format::Github) {
         checked.skipped.iter().for_each(|skip| output::note(&report::skip_in_words(skip)));
     } else if !args.input.is_audit() {
         output::live_notes(live.as_ref());
-    }
-    if !args.diff {
-        checked.errors.extend(repairs.save());
     }
     let mut outcome = output::failures(&checked.errors).max(Outcome::found_if(checked.fails_at(failing)));
 

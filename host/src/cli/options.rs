@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use jiff::SignedDuration;
 use rollguard::check::Config;
 use rollguard::manifests::{self, Input};
-use rollguard_engine::Live;
 use rollguard_engine::check::nothing_judged;
 use rollguard_engine::config::ReadingFlags;
 use rollguard_engine::report::skip_in_words;
+use rollguard_engine::{Live, choose_kubeconfig};
 use rollguard_manifests::{Manifests, read_with};
 
 use super::bar::with_bar;
@@ -104,12 +104,19 @@ pub struct LiveArgs {
     /// With --cluster, the kubeconfig context to use instead
     #[arg(long, value_name = "NAME", requires = "cluster")]
     context: Option<String>,
+
+    /// With --cluster, the kubeconfig file [default: KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    kubeconfig: Option<PathBuf>,
 }
 
 impl LiveArgs {
     /// The live state, if a flag asks for it.
     pub fn open(&self) -> Result<Option<Live>> {
         if self.cluster {
+            if let Some(path) = &self.kubeconfig {
+                choose_kubeconfig(path);
+            }
             return Ok(Some(Live::connect(self.context.as_deref())?));
         }
         if self.live.is_empty() {

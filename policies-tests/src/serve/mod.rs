@@ -49,6 +49,11 @@ impl Server {
         Self { process, address, log, tls: None }
     }
 
+    /// While this is held, nothing reads the server's log.
+    pub fn stall_log(&self) -> impl Sized {
+        self.log.lock().unwrap()
+    }
+
     /// From now on connects with TLS, and with no client certificate.
     pub fn trusting(mut self, authority: &Authority) -> Self {
         self.tls = Some(authority.client(None));

@@ -44,7 +44,8 @@ fn every_repair_in_the_fixtures_is_made_and_a_second_run_changes_nothing() {
         let original = fs::read_to_string(snapshot.with_extension("yaml")).unwrap();
         let flags = original.lines().next().unwrap().strip_prefix("# args:").unwrap_or_default();
         let sandbox = Sandbox::with(&[("a.yaml", &original)]);
-        let left = sandbox.run(&format!("check a.yaml --fix --format json {flags}")).findings();
+        sandbox.run(&format!("check a.yaml --fix {flags}"));
+        let left = sandbox.run(&format!("check a.yaml --format json {flags}")).findings();
         let left: Vec<_> = left.iter().filter(|finding| finding["fixable"] == true).collect();
         assert!(left.is_empty(), "{}: {left:#?}", snapshot.display());
 
@@ -78,4 +79,38 @@ fn a_preview_does_not_show_a_line_that_holds_a_secret() {
         {"apiVersion": "apps/v1", "kind": "Rollout", "metadata": {"name": "a"}}]}"#;
     let run = Sandbox::with(&[("a.json", &list.replace('\n', ""))]).run("check . --fix --diff");
     assert!(run.stdout.contains("beside a Secret") && !run.stdout.contains("hunter2"), "{run:#?}");
+}
+
+#[test]
+fn a_repair_that_was_not_saved_is_still_a_finding() {
+    let sandbox = Sandbox::with(&[("a.yaml", &misspelt())]);
+    let mut permissions = sandbox.path().join("a.yaml").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(sandbox.path().join("a.yaml"), permissions).unwrap();
+    let run = sandbox.run("check . --fix");
+    assert!(run.stdout.contains("setWieght") && run.stderr.contains("repaired 0 findings"), "{run:#?}");
+}
+
+#[test]
+fn a_hard_link_stays_one() {
+    let sandbox = Sandbox::with(&[("a.yaml", &misspelt())]);
+    fs::hard_link(sandbox.path().join("a.yaml"), sandbox.path().join("other")).unwrap();
+    sandbox.run("check a.yaml --fix");
+    assert_eq!(sandbox.read("other"), rollout("20 # a fifth"));
+}
+
+#[test]
+fn an_unsafe_repair_is_not_offered_again_and_stops_no_other() {
+    let shared = rollout("&weight \"20\"\n        - setWeight: *weight");
+    let other = |text: String| text.replace("checkout", "cart");
+    let sandbox = Sandbox::with(&[("a.yaml", &format!("{shared}---\n{}", other(misspelt())))]);
+    let run = sandbox.run("check . --fix");
+    assert!(run.code == 1 && !run.stdout.contains("can repair"), "{run:#?}");
+    assert_eq!(sandbox.read("a.yaml"), format!("{shared}---\n{}", other(rollout("20 # a fifth"))));
+}
+
+#[test]
+fn a_diff_keeps_the_line_endings_of_its_file() {
+    let run = Sandbox::with(&[("a.yaml", &misspelt().replace('\n', "\r\n"))]).run("check . --fix --diff");
+    assert!(run.stdout.contains("\r\n+        - setWeight: 20 # a fifth\r\n"), "{run:#?}");
 }

@@ -102,3 +102,40 @@ fn the_context_can_be_chosen_and_its_faults_are_explained() {
     fs::remove_file(cluster.kubeconfig()).unwrap();
     fails_with(&[], "cannot read the kubeconfig");
 }
+
+#[test]
+fn a_sarif_result_about_a_live_object_has_a_file() {
+    let cluster = Cluster::shared();
+    let both = policies_tests::samples::with_tcp_route();
+    let (rollout, routing) = both.split_once("---\n").unwrap();
+    cluster.apply(routing);
+    let report = run(cluster.rollguard().args(["check", "-", "--cluster", "--format=sarif"]), rollout).json();
+    let file = &report["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(file["uri"], "%3Cstdin%3E", "{report}");
+}
+
+#[test]
+fn a_kubeconfig_is_read_as_kubectl_reads_it() {
+    let cluster = Cluster::shared();
+    let mut config: Value = serde_json::from_str(&cluster.kubectl(&[
+        "config",
+        "view",
+        "--raw",
+        "--minify",
+        "--flatten",
+        "-o",
+        "json",
+    ]))
+    .unwrap();
+    let token = format!("{}\n", config["users"][0]["user"]["token"].as_str().unwrap());
+    config["users"][0]["user"] = json!({"tokenFile": "token"});
+    let main = config.to_string();
+    let sandbox = policies_tests::Sandbox::with(&[
+        ("main", &main),
+        ("token", &token),
+        ("first", "current-context: ''"),
+    ]);
+    let mut command = sandbox.command("why --cluster");
+    let found = run(command.env("KUBECONFIG", "first:absent:main"), "");
+    assert_eq!(found.code, 0, "{found:?}");
+}

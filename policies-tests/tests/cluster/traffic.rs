@@ -86,7 +86,7 @@ fn phase(cluster: &Cluster, args: &str, manifests: &str) -> Value {
 fn added(cluster: &Cluster) -> String {
     cluster.kubectl(&[
         "get",
-        "deployments,services,trafficsplits,httproutes",
+        "deployments,services,trafficsplits,httproutes,virtualservices",
         "-l",
         "rollguard/workload",
         "-o",
@@ -111,7 +111,10 @@ fn walk(cluster: &Cluster, flags: &str, first_share: f64) {
     assert_eq!(phase(cluster, &format!("deploy --percentage 50 {flags}"), &second), 50.0);
     assert!(image(cluster, "web").ends_with(":1") && image(cluster, "web-canary").ends_with(":2"));
 
-    assert_eq!(phase(cluster, "promote", &second), 0.0);
+    // With no nodes, no canary is healthy.
+    let ask = |phase| run(cluster.rollguard().args(["canary", phase, "-", "--cluster"]), &second).code;
+    assert_eq!((ask("status"), ask("promote")), (1, 2));
+    assert_eq!(phase(cluster, "promote --force", &second), 0.0);
     assert!(image(cluster, "web").ends_with(":2"));
     assert_eq!(added(cluster), "");
 
@@ -141,6 +144,36 @@ fn a_release_by_mesh_route() {
     let cluster = Cluster::shared();
     cluster.apply(&example("web-v1.yaml"));
     walk(&cluster, "--router gateway", 25.0);
+}
+
+#[test]
+fn a_release_by_virtual_service() {
+    let cluster = Cluster::shared();
+    cluster.apply(&example("web-v1.yaml"));
+    walk(&cluster, "--router istio", 25.0);
+}
+
+#[test]
+fn every_printed_command_names_the_cluster_that_was_read() {
+    let (cluster, router) = (Cluster::shared(), routers()["istio"].clone());
+    cluster.apply(&example("web-v1.yaml"));
+    cluster.api().apply(&router["object"], "test").unwrap();
+    let (file, context) = (cluster.kubeconfig(), cluster.kubectl(&["config", "current-context"]));
+    for (args, input) in [
+        ("canary deploy - --percentage 25 --format shell", example("web-v2.yaml")),
+        ("weights - --set 30 --patch", rollout(&router)),
+    ] {
+        let mut command = cluster.rollguard();
+        command
+            .env("KUBECONFIG", "absent")
+            .args(args.split(' '))
+            .args(["--cluster", "--kubeconfig"])
+            .arg(&file);
+        let printed = run(&mut command, &input);
+        let commands = Vec::from_iter(printed.stdout.lines().filter(|line| line.starts_with("kubectl")));
+        let flags = format!("--kubeconfig {} --context {}", file.display(), context.trim());
+        assert!(!commands.is_empty() && commands.iter().all(|line| line.contains(&flags)), "{printed:?}");
+    }
 }
 
 #[test]

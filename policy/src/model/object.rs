@@ -73,9 +73,12 @@ impl<'a> Object<'a> {
         self.name() == name && self.is(kind) && self.namespace().may_be(namespace)
     }
 
-    /// By its kind alone, since a Secret with a mistaken `apiVersion` is no less secret.
+    /// Also by its fields, since a Secret with a mistaken `apiVersion` or `kind` is no less secret.
     pub fn is_secret(self) -> bool {
-        self.kind().name == Kind::SECRET.name
+        let (kind, root) = (self.kind(), self.root());
+        kind.name.eq_ignore_ascii_case(Kind::SECRET.name)
+            || root.get("stringData").exists()
+            || root.get("data").exists() && kind.group.is_empty() && kind != Kind::CONFIG_MAP
     }
 
     /// Whether it was read from a cluster, and so may hold what a controller wrote.

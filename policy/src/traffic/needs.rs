@@ -31,9 +31,11 @@ pub(super) fn of(subject: Object) -> Vec<Reference> {
     } else if subject.is(Kind::DEPLOYMENT) {
         let name = subject.name();
         needs.extend(
-            ["", "-canary", "-baseline"].map(|suffix| named(Kind::DEPLOYMENT, &format!("{name}{suffix}"))),
+            ["", "-stable", "-canary", "-baseline"]
+                .map(|suffix| named(Kind::DEPLOYMENT, &format!("{name}{suffix}"))),
         );
         needs.extend([Kind::SERVICE, Kind::TRAFFIC_SPLIT, Kind::HTTP_ROUTE, Kind::GRPC_ROUTE].map(all));
+        needs.push(all(Kind::VIRTUAL_SERVICE));
     } else if !subject.is_secret() {
         needs.push(plain(itself));
     }

@@ -21,6 +21,8 @@ pub struct Diagnostic {
     /// Other places that explain it.
     pub related: Vec<Place>,
     pub(crate) fix: Vec<(Arc<Manifest>, Edit)>,
+    /// What was being judged.
+    pub(crate) subject: Arc<Manifest>,
     pub(crate) is_built_in: bool,
     /// The release of Argo Rollouts that brings it, in the report of an upgrade.
     pub(crate) since: Option<String>,
@@ -56,6 +58,7 @@ impl Diagnostic {
             place: place(finding.location)?,
             related: finding.related.into_iter().map(place).collect::<Option<_>>()?,
             fix: finding.fix.into_iter().map(edit).collect::<Option<_>>()?,
+            subject: object(0)?.clone(),
             is_built_in: true,
             since: None,
         })

@@ -3,23 +3,20 @@
 //! An edit is kept only if the file then reads as exactly the old objects with that edit applied.
 //! That turns away whatever would reach further, such as a change to an anchored value.
 
+mod diff;
 mod meaning;
+mod safe;
+mod save;
 mod splice;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anstyle::{AnsiColor, Style};
-use anyhow::{Context, Result, ensure};
-use rollguard_manifests::{Manifest, Manifests, SourceFile, reread};
-use similar::DiffOp;
-use similar::udiff::UnifiedDiffHunk;
+use anyhow::Result;
+use rollguard_manifests::{Manifest, Manifests, SourceFile};
 
 use crate::check::{Diagnostic, Report};
-use crate::report::{plain, visible_lines};
 
 /// One repair can uncover another, but not endlessly.
 const MOST_PASSES: usize = 10;
@@ -39,22 +36,29 @@ fn file_to_edit(diagnostic: &Diagnostic) -> Option<&Arc<SourceFile>> {
 /// The repairs so far, which are only in memory until they are saved.
 #[derive(Default)]
 pub struct Repairs {
-    /// The original and the latest text of each file.
-    files: BTreeMap<PathBuf, (Arc<SourceFile>, Arc<SourceFile>)>,
-    count: usize,
+    files: BTreeMap<PathBuf, Repaired>,
+}
+
+struct Repaired {
+    original: Arc<SourceFile>,
+    latest: Arc<SourceFile>,
+    findings: usize,
 }
 
 impl Repairs {
     pub fn count(&self) -> usize {
-        self.count
+        self.files.values().map(|file| file.findings).sum()
     }
 
-    /// Repairs what `check` finds, and returns what it finds after that.
+    /// Repairs what `check` finds, and returns what it finds after that. With `must_save` it writes the
+    /// files, and one that cannot be written is reported as it was.
     pub fn make(
         &mut self,
         manifests: &mut Manifests,
+        must_save: bool,
         mut check: impl FnMut(&Manifests) -> Result<Report>,
     ) -> Result<Report> {
+        let originals = manifests.clone();
         let mut report = check(manifests)?;
         for _ in 0..MOST_PASSES {
             if !self.apply(&report.diagnostics, manifests) {
@@ -62,6 +66,18 @@ impl Repairs {
             }
             report = check(manifests)?;
         }
+        let failures = if must_save { self.save() } else { Vec::new() };
+        if !failures.is_empty() {
+            for (manifest, original) in manifests.iter_mut().zip(originals) {
+                if original.file().is_none_or(|file| !self.files.contains_key(&file.path)) {
+                    *manifest = original;
+                }
+            }
+            report = check(manifests)?;
+            report.errors.extend(failures);
+        }
+        // What is left has been tried.
+        report.diagnostics.iter_mut().for_each(|left| left.fix.clear());
         Ok(report)
     }
 
@@ -77,7 +93,7 @@ impl Repairs {
                 by_file.entry(Arc::as_ptr(file)).or_default().push(diagnostic);
             }
         }
-        let before = self.count;
+        let before = self.count();
         let home =
             |manifest: &Arc<Manifest>| (manifest.file().map(Arc::as_ptr), manifest.target().map(Arc::as_ptr));
         let mut edited = HashMap::new();
@@ -94,92 +110,33 @@ impl Repairs {
                 .map_or_else(|| manifest.clone(), |new| manifest.replaced_by(new))
         };
         *manifests = manifests.iter().map(latest).collect();
-        self.count > before
+        self.count() > before
     }
 
     /// The objects of one file after as many of `fixes` as are safe together.
     fn repair(&mut self, objects: &[Arc<Manifest>], fixes: &[&Diagnostic]) -> Option<Manifests> {
-        let file = objects[0].file()?;
-        let (mut accepted, mut repaired) = (Vec::new(), None);
-        // Nearly always all are safe at once. Otherwise halving finds those that are not.
-        let mut batches = vec![fixes];
-        while let Some(batch) = batches.pop() {
-            let trial = [&accepted, batch].concat();
-            let edits = trial.iter().flat_map(|diagnostic| &diagnostic.fix);
-            let edits: Vec<_> =
-                edits.map(|(manifest, edit)| (manifest.written().clone(), edit.clone())).collect();
-            let edits: Vec<_> = edits.iter().collect();
-            let edited = splice::edited_text(file, &edits).map(|text| reread(file, text).manifests);
-            match edited.filter(|edited| meaning::is_as_intended(objects, &edits, edited)) {
-                Some(edited) => (accepted, repaired) = (trial, Some(edited)),
-                None if batch.len() > 1 => batches.extend(batch.chunks(batch.len().div_ceil(2)).rev()),
-                None => {}
-            }
-        }
-        let latest = repaired.as_ref()?[0].file()?.clone();
-        self.files.entry(file.path.clone()).or_insert_with(|| (file.clone(), file.clone())).1 = latest;
-        self.count += accepted.len();
-        repaired
+        let (findings, repaired) = safe::repair(objects, fixes)?;
+        let (file, latest) = (objects[0].file()?, repaired[0].file()?);
+        let untouched = || Repaired { original: file.clone(), latest: file.clone(), findings: 0 };
+        let entry = self.files.entry(file.path.clone()).or_insert_with(untouched);
+        (entry.latest, entry.findings) = (latest.clone(), entry.findings + findings);
+        Some(repaired)
     }
 
     /// A unified diff of every file.
     pub fn diff(&self) -> String {
-        let mut text = String::new();
-        for (old, new) in self.files.values() {
-            // Lines of context could show a Secret.
-            let context = if old.is_secret(&(0..old.text.len())) { 0 } else { 3 };
-            let diff = similar::TextDiff::from_lines(&old.text, &new.text);
-            let show = |hunk: UnifiedDiffHunk<_>| {
-                let mut lines = hunk.ops().iter().flat_map(DiffOp::old_range);
-                if lines.any(|index| old.is_secret(&old.line(index + 1))) {
-                    return format!("{} not shown: it is beside a Secret\n", hunk.header());
-                }
-                hunk.to_string()
-            };
-            let hunks: String = diff.unified_diff().context_radius(context).iter_hunks().map(show).collect();
-            text += &format!("--- a/{0}\n+++ b/{0}\n", plain(&old.name));
-            for line in visible_lines(&hunks).lines() {
-                let style = match line.chars().next() {
-                    Some('-') => AnsiColor::Red.on_default(),
-                    Some('+') => AnsiColor::Green.on_default(),
-                    _ => Style::new(),
-                };
-                text += &format!("{style}{line}{style:#}\n");
-            }
-        }
-        text
+        self.files.values().map(|file| diff::unified(&file.original, &file.latest)).collect()
     }
 
-    /// Writes every file that it can, and says why it could not write the others.
-    pub fn save(&self) -> Vec<anyhow::Error> {
-        let save = |(old, new): &(Arc<SourceFile>, Arc<SourceFile>)| {
-            replace(old, &new.text).with_context(|| format!("cannot repair {}", old.name)).err()
-        };
-        self.files.values().filter_map(save).collect()
+    /// Writes every file that it can. It forgets the others, and says why.
+    fn save(&mut self) -> Vec<anyhow::Error> {
+        let mut failures = Vec::new();
+        self.files.retain(|_, Repaired { original, latest, .. }| {
+            let saved = save::overwrite(original, &latest.text);
+            saved
+                .map_err(|error| failures.push(error.context(format!("cannot repair {}", original.name))))
+                .is_ok()
+        });
+        failures
     }
-}
-
-/// Swaps in the new text in one step, keeping the file's encoding, owner, permissions and any link to it.
-fn replace(file: &SourceFile, text: &str) -> Result<()> {
-    let path = file.path.canonicalize()?;
-    let encoding = file.stored_as.unwrap_or_default();
-    let (metadata, repaired) = (fs::metadata(&path)?, encoding.encode(text));
-    // It may have been reached through a link too.
-    if fs::read(&path)? == repaired {
-        return Ok(());
-    }
-    ensure!(!metadata.permissions().readonly(), "it is read-only");
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(&repaired)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and only root needs to.
-        let _ = fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-    }
-    draft.as_file().set_permissions(metadata.permissions())?;
-    draft.as_file().sync_all()?;
-    ensure!(fs::read(&path)? == encoding.encode(&file.text), "it changed while it was being checked");
-    draft.persist(&path)?;
-    Ok(())
 }

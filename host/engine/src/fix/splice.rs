@@ -14,17 +14,29 @@ use crate::report::yaml_scalar;
 /// Bytes of a file, and what to put in their place.
 type Splice = (Range<usize>, String);
 
-/// `None` if an edit cannot be made, or if two touch the same text.
-pub fn edited_text(file: &SourceFile, edits: &[&(Arc<Manifest>, Edit)]) -> Option<String> {
+/// The edited `span`. `None` if an edit cannot be made or would delete a comment, or if two touch the same text.
+pub fn edited_text(
+    file: &SourceFile,
+    span: &Range<usize>,
+    edits: &[&(Arc<Manifest>, Edit)],
+) -> Option<String> {
     let splices = edits.iter().map(|(manifest, edit)| Editor(manifest.layout()?).splice(edit));
     let mut splices = splices.collect::<Option<Vec<_>>>()?;
     splices.sort_by_key(|(range, _)| range.start);
-    let (mut text, mut copied) = (String::with_capacity(file.text.len()), 0);
+    let (mut text, mut copied) = (String::with_capacity(span.len()), span.start);
     for (range, replacement) in &splices {
+        if !file.is_json && comments(file.text.get(range.clone())?) > comments(replacement) {
+            return None;
+        }
         text.extend([file.text.get(copied..range.start)?, replacement]);
         copied = range.end;
     }
-    Some(text + file.text.get(copied..)?)
+    Some(text + file.text.get(copied..span.end)?)
+}
+
+/// It may count too many, which only leaves a repair out.
+fn comments(text: &str) -> usize {
+    text.split_whitespace().filter(|word| word.starts_with('#')).count()
 }
 
 struct Editor<'a>(Layout<'a>);
@@ -164,7 +176,7 @@ mod tests {
         let before = rollguard_manifests::parse("test", text.to_owned()).manifests;
         let edit = Edit { object: 0, operation: operation.into(), path: path.into(), value: value.into() };
         let edits = [&(before[0].clone(), edit)];
-        let edited = edited_text(before[0].file()?, &edits)?;
+        let edited = edited_text(before[0].file()?, &(0..text.len()), &edits)?;
         let after = rollguard_manifests::parse("test", edited.clone()).manifests;
         meaning::is_as_intended(&before, &edits, &after).then_some(edited)
     }
@@ -210,6 +222,7 @@ mod tests {
     #[test]
     fn an_edit_that_would_reach_further_is_refused() {
         assert_eq!(edit(&format!("{HEAD}a: &shared {{b: 1}}\nc: *shared\n"), "replace", "/c/b", "2"), None);
+        assert_eq!(edit(&format!("{HEAD}a: [] # why\nb: 2\n"), "remove", "/a", ""), None);
         assert_eq!(edit(&format!("{HEAD}a: 1\nb: 2\n"), "rename", "/a", r#""b""#), None);
     }
 }

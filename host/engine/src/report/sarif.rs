@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use rollguard_manifests::ObjectRef;
 use rollguard_runtime::validate::Rule;
 use serde_json::{Value, json};
 
@@ -42,7 +43,7 @@ fn descriptor(rule: &Rule) -> Value {
 
 fn result((found, fingerprint): (&Diagnostic, String)) -> Value {
     let related = found.related.iter().zip(0..).map(|(place, id)| {
-        let mut location = location(place);
+        let mut location = location(place, found);
         location["id"] = json!(id);
         location
     });
@@ -50,18 +51,23 @@ fn result((found, fingerprint): (&Diagnostic, String)) -> Value {
         "ruleId": found.rule,
         "level": severity_name(found.severity),
         "message": message(&format!("{}\nhelp: {}", headline(found), found.help)),
-        "locations": [location(&found.place)],
+        "locations": [location(&found.place, found)],
         "relatedLocations": related.collect::<Vec<_>>(),
         "partialFingerprints": {"rollguard/v1": fingerprint},
     })
 }
 
-fn location(place: &Place) -> Value {
-    let mut location =
-        json!({"logicalLocations": [{"fullyQualifiedName": format!("{}{}", place.manifest, place.path)}]});
-    if let Some((file, line, column)) = place.position().map(|position| position.on_disk()) {
-        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri(&file)}, "region": {"startLine": line, "startColumn": column}});
-    }
+/// GitHub refuses the whole upload if one location has no file. A live object borrows that of a neighbour.
+fn location(place: &Place, found: &Diagnostic) -> Value {
+    let nearby = || [&found.place].into_iter().chain(&found.related).find_map(Place::position);
+    let position = place.position().or_else(nearby).or_else(|| found.subject.locate(""));
+    let ObjectRef { kind, namespace, name, .. } = &place.manifest.id;
+    let in_cluster = || (format!("cluster/{}/{kind}/{name}", namespace.as_deref().unwrap_or("-")), 1, 1);
+    let (file, line, column) = position.map_or_else(in_cluster, |position| position.on_disk());
+    let mut location = json!({
+        "logicalLocations": [{"fullyQualifiedName": format!("{}{}", place.manifest, place.path)}],
+        "physicalLocation": {"artifactLocation": {"uri": uri(&file)}, "region": {"startLine": line, "startColumn": column}},
+    });
     if !place.label.is_empty() {
         location["message"] = message(&place.label);
     }

@@ -1,5 +1,7 @@
 //! One phase of a canary that a pipeline runs.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use rollguard_manifests::Manifests;
 use rollguard_runtime::traffic::Procedure;
@@ -8,8 +10,9 @@ use rollguard_runtime::{Error, Policy, Setting};
 use super::{Topic, json_of, references, targets};
 use crate::Live;
 use crate::blame::{blame, may_mean};
+use crate::check::run::identity;
 
-/// What to do to `deploy`, `promote` or `reject` a canary of `manifests`.
+/// One phase of a canary of `manifests`.
 pub fn canary(
     policy: &Policy,
     phase: &str,
@@ -17,8 +20,17 @@ pub fn canary(
     live: &mut Live,
     settings: &[Setting],
 ) -> Result<Procedure> {
-    // An object that may not be read must not look absent.
-    let held = live.fetch_if_served(&targets(&references(policy, Topic::Now, manifests, settings)?))?;
+    let served = live.served_versions("split.smi-spec.io", "TrafficSplit")?;
+    let served = Vec::from_iter(served.map(|versions| Setting::new("served-splits", versions.join(","))));
+    let settings = &[settings, &served].concat();
+    // An object that may not be read must not look absent. But a role for another router lacks Istio's kinds.
+    let uses_istio = settings.iter().any(|setting| setting.name == "router" && setting.value == "istio");
+    let targets = targets(&references(policy, Topic::Now, manifests, settings)?).into_iter();
+    let (needed, optional): (Vec<_>, Vec<_>) =
+        targets.partition(|target| uses_istio || target.kind != "VirtualService" || target.name.is_some());
+    let mut held = [live.fetch_if_served(&needed)?, live.fetch_if_possible(&optional)?].concat();
+    let mut seen = HashSet::new();
+    held.retain(|object| seen.insert(identity(&object.id)));
     let ask = |manifests: &Manifests| policy.canary(phase, &json_of(manifests), &json_of(&held), settings);
     ask(manifests).map_err(|error| blame_either(error, manifests, &held, ask))
 }

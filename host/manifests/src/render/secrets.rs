@@ -61,7 +61,7 @@ fn of_job(job: &Job) -> Vec<String> {
                 let is_data = |path: &[String]| ["data", "stringData"].contains(&path[0].as_str());
                 add_strings(
                     site.value(),
-                    |path| site.value()["kind"] == "Secret" && is_data(path),
+                    |path| json::is_secret(site.value()) && is_data(path),
                     &mut secrets,
                 );
             }

@@ -100,7 +100,7 @@ impl File {
                 if let Some(value) = value.filter(|value| !value.is_null()) {
                     source.documents.push(Document {
                         span,
-                        has_secret: value["kind"] == "Secret",
+                        has_secret: crate::json::is_secret(&value),
                         tree: OnceLock::new(),
                     });
                     values.push(value);

@@ -1,6 +1,7 @@
 //! YAML text to a tree, read as kubectl reads it.
 
 mod simple;
+mod tabs;
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -32,7 +33,7 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
             start = text[dashes..].find('\n').map_or(text.len(), |newline| dashes + newline + 1);
         } else if is_separator(&text[dashes + 3..]) {
             documents.push(start..dashes);
-            start = dashes + 3;
+            start = text.len() - text[dashes + 3..].trim_start_matches([' ', '\t']).len();
         }
     }
     documents.push(start..text.len());
@@ -58,12 +59,16 @@ pub fn parse(text: &str) -> Result<Tree, SyntaxError> {
     let offset = |marker: &Marker| text.floor_char_boundary(marker.byte_offset().unwrap_or_default());
     let deepest = usize::from(NESTING) + 1;
     let options = granit_parser::options! { flow_nesting_limit: deepest, block_nesting_limit: deepest };
+    let mut tabs = tabs::Tabs::of(text);
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| explain(&error, text, offset(error.marker())))?;
         if matches!(event, Event::DocumentEnd { .. }) {
+            tabs.iter().try_for_each(|tabs| tabs.look_up_to(offset(&span.start)))?;
             break;
         }
-        reader.take(event, offset(&span.start)..offset(&span.end))?;
+        let span = offset(&span.start)..offset(&span.end);
+        tabs.iter_mut().try_for_each(|tabs| tabs.take(&event, &span))?;
+        reader.take(event, span)?;
     }
     Ok(reader.builder.tree)
 }

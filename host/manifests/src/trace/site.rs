@@ -92,7 +92,7 @@ impl Site {
     pub fn is_secret(&self) -> bool {
         match &self.holder {
             Holder::File(file, document) => {
-                file.documents().get(*document).is_some_and(|value| value["kind"] == "Secret")
+                file.documents().get(*document).is_some_and(crate::json::is_secret)
             }
             Holder::Object(manifest) => manifest.id.kind == "Secret",
             Holder::Text(site, ..) | Holder::Whole(site) => site.is_secret(),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::report::{self, JsonVerdict};
-use crate::cli::traffic::shell;
+use crate::cli::traffic::shell::Shell;
 
 /// More findings than this push the rest off the screen.
 const MOST_FINDINGS: usize = 4;
@@ -16,8 +16,7 @@ const MOST_FINDINGS: usize = 4;
 pub struct Explained {
     pub account: Account,
     pub findings: Vec<Diagnostic>,
-    /// The kubeconfig context that was read.
-    pub context: Option<String>,
+    pub shell: Shell,
 }
 
 #[derive(Serialize)]
@@ -78,15 +77,7 @@ impl Explained {
     }
 
     fn line(&self, command: &Command) -> String {
-        let context = self.context.iter().flat_map(|context| ["--context", context]);
-        command
-            .words
-            .iter()
-            .map(String::as_str)
-            .chain(context)
-            .map(shell::quoted)
-            .collect::<Vec<_>>()
-            .join(" ")
+        self.shell.command(command.words.iter().map(String::as_str))
     }
 }
 

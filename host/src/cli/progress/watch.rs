@@ -51,6 +51,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
 
+    /// The kubeconfig file [default: KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+
     /// Abort a Rollout that has stalled through the fault of its new version
     #[arg(long)]
     abort: bool,
@@ -84,6 +88,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     options.selector = args.selector;
     options.kind = args.kind;
     options.context = args.context;
+    if let Some(path) = &args.kubeconfig {
+        rollguard_engine::choose_kubeconfig(path);
+    }
     options.abort = args.abort;
     options.read_only = args.read_only;
     options.timeout = args.timeout;

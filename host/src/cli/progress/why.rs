@@ -16,6 +16,7 @@ use super::account::{Explained, table};
 use super::replay::Format;
 use super::report;
 use crate::cli::options::{LiveArgs, PolicyArgs};
+use crate::cli::traffic::shell::Shell;
 use crate::cli::{Outcome, output};
 
 const WORST_FIRST: [Phase; 5] =
@@ -117,10 +118,11 @@ fn explain(
     details: bool,
     checker: Option<&Checker>,
 ) -> Result<Vec<Result<Explained>>> {
-    let (time, context) = match &*look.live {
-        Live::Cluster(cluster) => (cluster.now()?, cluster.context().map(str::to_owned)),
-        Live::Saved(_) => (at.unwrap_or_else(Timestamp::now), None),
+    let time = match &*look.live {
+        Live::Cluster(cluster) => cluster.now()?,
+        Live::Saved(_) => at.unwrap_or_else(Timestamp::now),
     };
+    let shell = Shell::for_cluster_of(Some(look.live));
     let accounts = look.accounts(releases, &format!("{time:.3}"), state, details)?;
     let explained = accounts.into_iter().zip(releases).map(|(account, release)| {
         let account = account?;
@@ -129,11 +131,7 @@ fn explain(
             checker.map(|checker| why::findings(checker, look.live, release, &account)).transpose();
         let findings =
             findings.inspect_err(|error| output::note(&format!("no rules were checked: {error:#}")));
-        Ok(Explained {
-            account,
-            findings: findings.ok().flatten().unwrap_or_default(),
-            context: context.clone(),
-        })
+        Ok(Explained { account, findings: findings.ok().flatten().unwrap_or_default(), shell: shell.clone() })
     });
     Ok(explained.collect())
 }

@@ -10,6 +10,7 @@ use clap::value_parser;
 use rollguard::serve::{self, Enforce, OnError, Options, Source, TlsFiles, WatchedKind};
 use rollguard_serve::DEFAULT_KINDS;
 use tracing::Level;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -18,6 +19,9 @@ use crate::cli::options::{PolicyArgs, duration, read_live};
 
 /// The API server waits no longer than this for any webhook.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Later lines are dropped.
+const MOST_UNREAD_LINES: usize = 4096;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,6 +86,10 @@ struct SourceArgs {
     #[arg(long, value_name = "NAME", requires = "cluster")]
     context: Option<String>,
 
+    /// With --cluster, the kubeconfig file [default: KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    kubeconfig: Option<PathBuf>,
+
     /// With --cluster, the kinds to watch [default: those that the built-in rules read]
     #[arg(long, value_name = "KIND.GROUP[/NAME]", value_delimiter = ',', requires = "cluster")]
     #[arg(default_values = DEFAULT_KINDS, hide_default_value = true)]
@@ -132,13 +140,16 @@ pub fn run(args: Args) -> Result<Outcome> {
     options.workers = limits.workers.unwrap_or(options.workers);
     options.queue = limits.queue;
     options.source = args.source.open()?;
-    log_as_json(args.log_level);
+    let _last_lines = log_as_json(args.log_level);
     serve::run(&config, options).map(|()| Outcome::Clean)
 }
 
 impl SourceArgs {
     fn open(self) -> Result<Option<Source>> {
         if self.cluster {
+            if let Some(path) = &self.kubeconfig {
+                rollguard_engine::choose_kubeconfig(path);
+            }
             return Ok(Some(Source::Cluster { context: self.context, kinds: self.kinds }));
         }
         if self.live.is_empty() {
@@ -148,12 +159,16 @@ impl SourceArgs {
     }
 }
 
-fn log_as_json(level: Level) {
+/// A thread of its own writes the lines, so that a reader that stalls delays no verdict.
+fn log_as_json(level: Level) -> WorkerGuard {
+    let (writer, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(MOST_UNREAD_LINES).finish(std::io::stderr());
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
     // The libraries stay silent: kube logs the body of a response that it cannot parse.
     let only_ours = Targets::new().with_target("rollguard_serve", level);
-    let lines = lines.with_writer(std::io::stderr).log_internal_errors(false);
+    let lines = lines.with_writer(writer).log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(only_ours).init();
+    guard
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {

@@ -1,5 +1,7 @@
 //! `rollguard canary`.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use rollguard::Policy;
@@ -7,11 +9,12 @@ use rollguard::traffic::{self, Action, Procedure};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{percent, shell};
-use crate::cli::options::{InputArgs, LiveArgs};
+use super::percent;
+use super::shell::{self, Shell};
+use crate::cli::options::{InputArgs, LiveArgs, duration};
 use crate::cli::{Outcome, output};
 use rollguard_engine::config;
-use rollguard_engine::report::{JsonObject, counted, describe, inert, to_yaml};
+use rollguard_engine::report::{JsonObject, counted, describe, inert, plain, to_yaml};
 use rollguard_engine::traffic::canary;
 
 #[derive(clap::Subcommand)]
@@ -23,8 +26,16 @@ pub enum Phase {
         #[command(flatten)]
         args: Args,
     },
+    /// Say how much traffic the canary has; exit 1 if it is not healthy
+    Status(Args),
     /// Make the manifests the stable version, and remove the canary
-    Promote(Args),
+    Promote {
+        /// Promote a canary that is not healthy
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        args: Args,
+    },
     /// Remove the canary, and leave the stable version as it is
     Reject(Args),
 }
@@ -35,9 +46,10 @@ pub struct Shape {
     #[arg(long, value_name = "0-100", value_parser = clap::value_parser!(u32).range(..=100))]
     percentage: u32,
 
-    /// What divides the traffic: the ratio of pods, a TrafficSplit, or HTTPRoutes
-    #[arg(long, default_value = "pods", value_parser = ["pods", "smi", "gateway"])]
-    router: String,
+    /// What divides the traffic: the ratio of pods, a TrafficSplit, HTTPRoutes or VirtualServices
+    /// [default: the router of the canary under way, or pods]
+    #[arg(long, value_parser = ["pods", "smi", "gateway", "istio"])]
+    router: Option<String>,
 
     /// Also run a fresh copy of the stable version, with the canary's size and share
     #[arg(long)]
@@ -47,7 +59,7 @@ pub struct Shape {
     #[arg(long, value_name = "COUNT")]
     canary_replicas: Option<u32>,
 
-    /// The version of the TrafficSplit [default: that of the live one, or v1alpha4]
+    /// The version of the TrafficSplit [default: one that the cluster serves]
     #[arg(long, value_name = "VERSION", value_parser = ["v1alpha1", "v1alpha2", "v1alpha3", "v1alpha4"])]
     smi_version: Option<String>,
 }
@@ -60,6 +72,10 @@ pub struct Args {
     /// How to print the actions
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// How long each wait for pods may take
+    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration)]
+    timeout: Duration,
 
     #[command(flatten)]
     live: LiveArgs,
@@ -77,10 +93,13 @@ enum Format {
 }
 
 pub fn run(phase: &Phase) -> Result<Outcome> {
-    let (name, args, shape) = match phase {
-        Phase::Deploy { shape, args } => ("deploy", args, Some(shape)),
-        Phase::Promote(args) => ("promote", args, None),
-        Phase::Reject(args) => ("reject", args, None),
+    let (name, args, mut settings) = match phase {
+        Phase::Deploy { shape, args } => ("deploy", args, shape.settings()),
+        Phase::Status(args) => ("status", args, Vec::new()),
+        Phase::Promote { force, args } => {
+            ("promote", args, config::settings([("promote-unhealthy", force.then_some("true"))]))
+        }
+        Phase::Reject(args) => ("reject", args, Vec::new()),
     };
     // Without the live state every deployment would look like the first, and go to all users.
     let mut live = args.live.open()?.context(
@@ -90,22 +109,24 @@ pub fn run(phase: &Phase) -> Result<Outcome> {
     ensure!(reading == Outcome::Clean, "the manifests could not be read");
 
     let namespace = args.input.default_namespace(Some(&live));
-    let mut settings = config::settings([("namespace", namespace.as_deref())]);
-    settings.extend(shape.into_iter().flat_map(Shape::settings));
+    settings.extend(config::settings([("namespace", namespace.as_deref())]));
     let procedure = canary(&Policy::new()?, name, &manifests, &mut live, &settings)?;
+    output::live_notes(Some(&live));
 
+    let is_status = matches!(phase, Phase::Status(_));
     match args.format {
         Format::Json => output::json(&json(&procedure)?)?,
-        format => output::verbatim(&script(&procedure, format)?)?,
+        Format::Text if is_status => output::styled(&status(&procedure))?,
+        _ => output::verbatim(&script(&procedure, args, &Shell::for_cluster_of(Some(&live)))?)?,
     }
-    Ok(Outcome::Clean)
+    Ok(Outcome::found_if(is_status && !procedure.actions.is_empty()))
 }
 
 impl Shape {
     fn settings(&self) -> Vec<rollguard::Setting> {
         config::settings([
-            ("percentage", Some(&self.percentage.to_string())),
-            ("router", Some(&self.router)),
+            ("percentage", Some(self.percentage.to_string().as_str())),
+            ("router", self.router.as_deref()),
             ("baseline", self.baseline.then_some("true")),
             ("canary-replicas", self.canary_replicas.map(|count| count.to_string()).as_deref()),
             ("smi-version", self.smi_version.as_deref()),
@@ -113,7 +134,15 @@ impl Shape {
     }
 }
 
-fn script(procedure: &Procedure, format: Format) -> Result<String> {
+fn status(procedure: &Procedure) -> String {
+    let fault = |wait: &Action| format!("{} is not healthy: {}", describe(&wait.object), wait.reason);
+    let lines = procedure.outcomes.iter().map(summary).chain(procedure.notes.iter().cloned());
+    lines.chain(procedure.actions.iter().map(fault)).map(|line| plain(&line).into_owned() + "\n").collect()
+}
+
+fn script(procedure: &Procedure, Args { format, timeout, .. }: &Args, shell: &Shell) -> Result<String> {
+    let (format, timeout) = (*format, format!("--timeout={}s", timeout.as_secs_f64()));
+    let apply = shell.command(["kubectl", "apply", "-f", "-"]);
     let mut text = if format == Format::Shell { "#!/bin/sh\nset -eu\n".to_owned() } else { String::new() };
     text.extend(procedure.outcomes.iter().map(|outcome| shell::comment(&summary(outcome))));
     text.extend(procedure.notes.iter().map(|note| shell::comment(&format!("note: {note}"))));
@@ -126,13 +155,13 @@ fn script(procedure: &Procedure, format: Format) -> Result<String> {
         ));
         let document = manifest(action)?.map(|manifest| inert(&to_yaml(&manifest)));
         let command = match action.verb.as_str() {
-            "wait" => shell::kubectl("rollout status", &action.object, &[]),
-            verb => shell::kubectl(verb, &action.object, &["--ignore-not-found"]),
+            "wait" => shell.kubectl("rollout status", &action.object, &[&timeout]),
+            verb => shell.kubectl(verb, &action.object, &["--ignore-not-found"]),
         };
         text += &match (document, format) {
             // Every line of a document has a colon or an indent, so none can end it early.
             (Some(document), Format::Shell) => {
-                format!("\n{heading}kubectl apply -f - <<'END'\n{document}END\n")
+                format!("\n{heading}{apply} <<'END'\n{document}END\n")
             }
             (None, Format::Shell) => format!("\n{heading}{command}\n"),
             (Some(document), _) => format!("---\n{heading}{document}"),

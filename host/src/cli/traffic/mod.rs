@@ -8,11 +8,12 @@ mod weights;
 
 use anyhow::{Result, ensure};
 use rollguard::Policy;
+use rollguard_engine::Live;
 use rollguard_engine::config::{Config, settings};
 use rollguard_engine::controllers::{self, Stated};
 use rollguard_engine::traffic::{Call, Kind, Subjects, Topic};
 
-use super::options::{InputArgs, LiveArgs};
+use super::options::InputArgs;
 use super::{Outcome, output};
 
 #[derive(clap::Subcommand)]
@@ -39,7 +40,7 @@ impl Command {
 /// What a command wants answers for.
 struct Wanted<'a> {
     input: &'a InputArgs,
-    live: &'a LiveArgs,
+    live: Option<Live>,
     kinds: &'a [Kind],
     topic: Topic,
     argo_version: Option<&'a str>,
@@ -50,15 +51,14 @@ struct Wanted<'a> {
 impl Wanted<'_> {
     /// The answer for each subject. One that fails is reported, and does not stop the rest.
     fn ask<T: Send>(
-        &self,
+        self,
         question: impl Fn(Call) -> Result<T, rollguard::Error> + Sync,
     ) -> Result<(Vec<T>, Outcome)> {
-        let Self { kinds, topic, argo_version, setting: (name, value), .. } = *self;
-        let mut live = self.live.open()?;
-        let namespace = self.input.default_namespace(live.as_ref());
+        let Self { kinds, topic, argo_version, setting: (name, value), input, mut live } = self;
+        let namespace = input.default_namespace(live.as_ref());
         let (namespace, value) = (namespace.as_deref(), value.map(|value| value.to_string()));
         let (policy, config) = (&Policy::new()?, Config::load(None)?);
-        let (manifests, reading) = self.input.read()?;
+        let (manifests, reading) = input.read()?;
         let stated = Stated { by_flag: argo_version, by_config: config.argo_version.as_deref() };
         let (of_controllers, _) = controllers::settings(policy, stated, live.as_mut(), &manifests)?;
         let settings =

@@ -5,7 +5,8 @@ use rollguard::traffic::{Decision, Routing, Share};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Wanted, shell};
+use super::Wanted;
+use super::shell::{self, Shell};
 use crate::cli::options::{InputArgs, LiveArgs};
 use crate::cli::{Outcome, output};
 use rollguard_engine::report::{JsonObject, describe, plain};
@@ -52,9 +53,11 @@ struct Answer {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    let live = args.live.open()?;
+    let shell = Shell::for_cluster_of(live.as_ref());
     let subjects = Wanted {
         input: &args.input,
-        live: &args.live,
+        live,
         kinds: &[ROLLOUT],
         topic: Topic::Now,
         argo_version: args.argo_version.as_deref(),
@@ -67,7 +70,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Ok(Answer { decision, routing })
     })?;
     match args.format {
-        Format::Text => output::verbatim(&answers.iter().map(text).collect::<Vec<_>>().join("\n"))?,
+        Format::Text => output::verbatim(
+            &answers.iter().map(|answer| text(answer, &shell)).collect::<Vec<_>>().join("\n"),
+        )?,
         Format::Json => output::json(&Report { rollouts: answers.iter().map(json).collect::<Result<_>>()? })?,
     }
     // A script that went on would leave some routes at the old weights.
@@ -78,7 +83,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(outcome.max(output::failures(&skipped.collect::<Vec<_>>())))
 }
 
-fn text(Answer { decision, routing }: &Answer) -> String {
+fn text(Answer { decision, routing }: &Answer, shell: &Shell) -> String {
     let summary = summary(decision);
     let Some(routing) = routing else {
         return summary.iter().map(|line| format!("{}\n", plain(line))).collect();
@@ -86,7 +91,7 @@ fn text(Answer { decision, routing }: &Answer) -> String {
     let commands = routing.patches.iter().map(|patch| match patch.operations.as_str() {
         "[]" => shell::comment(&format!("{} already has this split", describe(&patch.object))),
         operations => {
-            shell::kubectl(
+            shell.kubectl(
                 "patch",
                 &patch.object,
                 &["--type", "json", "-p", &rollguard_engine::report::inert(operations)],

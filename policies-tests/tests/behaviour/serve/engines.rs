@@ -124,6 +124,11 @@ fn the_chart_renders_each_source_of_certificates_and_refuses_bad_values() {
         alone.code == 0 && !alone.stdout.contains("ClusterRole") && !alone.stdout.contains("--cluster"),
         "{alone:?}"
     );
+    let numbered = helm("template rollguard --set-json=image.tag=20260302").stdout;
+    assert!(
+        numbered.contains("rollguard:20260302") && numbered.contains("admissions.enforcer/disabled"),
+        "{numbered}"
+    );
     for values in ["enforce=some", "tls.source=secret", "tls.requireClientCert=true"] {
         assert_ne!(helm(&format!("template rollguard --set={values}")).code, 0, "{values}");
     }

@@ -180,3 +180,27 @@ fn bad_flags_stop_it_at_the_start() {
         assert!(run.code == 2 && run.stderr.contains(cause), "{flags}: {run:?}");
     }
 }
+
+#[test]
+fn idle_connections_give_way_to_a_probe() {
+    let server = Server::start("");
+    let mut open = Vec::new();
+    for _ in 0..920 {
+        let mut connection = server.connect();
+        assert_eq!(connection.request("GET", "/healthz", b"").unwrap().status, 200);
+        open.push(connection);
+    }
+    assert!(open.iter_mut().any(|connection| connection.request("GET", "/healthz", b"").is_err()));
+}
+
+#[test]
+fn a_log_that_nobody_reads_delays_no_verdict() {
+    let server = Server::start("");
+    let _stalled = server.stall_log();
+    let mut connection = server.connect();
+    // More lines than a pipe holds.
+    for _ in 0..1000 {
+        let reply = connection.post("/validate", &review(create(rollout(&[120]))));
+        assert_eq!(reply.json()["response"]["allowed"], false);
+    }
+}

@@ -98,8 +98,14 @@ impl<'a> Router<'a> for Istio<'a> {
         if object.kind == Kind::DESTINATION_RULE {
             return self.sides().named().map(|(_, subset)| (format!("subset `{subset}`"), subset)).collect();
         }
-        let routes = given.find_named(object).into_iter().flat_map(|found| self.owned_routes(found));
-        routes.map(|route| (route.as_part(), object.field)).collect()
+        let Some(found) = given.find_named(object) else { return Vec::new() };
+        // Names are enough for http routes, which spares reading all of them for each rival.
+        let listed = self.selectors(found, Protocol::Http);
+        let has_others = [Protocol::Tls, Protocol::Tcp].iter().any(|it| found.spec().get(it.key()).exists());
+        if !listed.is_empty() && !has_others {
+            return listed.iter().map(|name| (format!("route `{name}`"), object.field)).collect();
+        }
+        self.owned_routes(found).iter().map(|route| (route.as_part(), object.field)).collect()
     }
 
     fn managed_route_holders(&self) -> Vec<Named<'a>> {

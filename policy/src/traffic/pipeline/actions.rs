@@ -40,7 +40,11 @@ impl Actions {
     /// Applies a Deployment and waits for its pods.
     pub fn roll_out(&mut self, deployment: &Value, reason: impl Into<String>) {
         self.apply(Turn::Workloads, deployment, reason);
-        self.push(Turn::Wait, "wait", id_of(deployment), None, "until its pods are available".into());
+        self.wait(id_of(deployment), "until its pods are available".into());
+    }
+
+    pub fn wait(&mut self, deployment: ObjectId, reason: String) {
+        self.push(Turn::Wait, "wait", deployment, None, reason);
     }
 
     pub fn delete(&mut self, turn: Turn, object: Object) {

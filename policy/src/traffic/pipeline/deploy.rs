@@ -2,9 +2,9 @@
 
 use super::actions::{Actions, Turn};
 use super::finish::{apply_other, remove_leftovers};
-use super::gateway::{self, Division};
 use super::inventory::{Inventory, Shelves, set};
 use super::options::{Options, Router};
+use super::routes::{self, Division};
 use super::smi;
 use super::variant::{Maker, Variant};
 use super::workload::{Workload, pod_labels};
@@ -46,7 +46,7 @@ pub(super) fn deploy<'a>(
         }
     }
     let division = Division { services: &divided, variants, options };
-    gateway::rewrite_routes(inventory, (options.router == Router::Gateway).then_some(&division), actions)?;
+    routes::rewrite_routes(inventory, Some(&division), actions)?;
     apply_new_objects(workloads, inventory, actions);
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
@@ -112,18 +112,21 @@ fn start_pods(
     })
 }
 
-/// With the Gateway API, the Services that have routes; if none has, all of them.
+/// The Services that have routes of the router; if none has, all of them.
 fn services_to_divide<'a>(maker: &Maker<'_, 'a>, options: &Options) -> Result<Vec<Object<'a>>, InvalidInput> {
     let services = &maker.workload.services;
-    let routed: Vec<_> =
-        services.iter().copied().filter(|service| gateway::has_route(*service, maker.inventory)).collect();
+    let routed: Vec<_> = services
+        .iter()
+        .copied()
+        .filter(|service| routes::has_route(*service, options.router, maker.inventory))
+        .collect();
     match options.router {
         Router::Pods => Ok(Vec::new()),
         _ if services.is_empty() => Err(InvalidInput::at(
             maker.workload.manifest.at("spec.template.metadata.labels"),
             "no Service selects the live pods, so a router has no traffic to divide",
         )),
-        Router::Gateway if !routed.is_empty() => Ok(routed),
+        _ if !routed.is_empty() => Ok(routed),
         _ => Ok(services.clone()),
     }
 }
@@ -141,8 +144,8 @@ fn divide<'a>(
     }
     match options.router {
         Router::Smi => smi::split(root, variants, maker, options, actions),
-        _ if gateway::has_route(root, maker.inventory) => Ok(()),
-        _ => gateway::add_mesh_routes(
+        _ if routes::has_route(root, options.router, maker.inventory) => Ok(()),
+        _ => routes::add_mesh_routes(
             root,
             maker,
             &Division { services: &Shelves::default(), variants, options },

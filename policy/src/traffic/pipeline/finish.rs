@@ -1,22 +1,30 @@
 //! Ends a canary, by promoting or rejecting it.
 
 use super::actions::{Actions, Turn};
-use super::gateway;
 use super::inventory::{Inventory, is_entrance};
-use super::variant::added_for;
+use super::variant::{Variant, added_for};
 use super::workload::{Workload, with_live_selector};
+use super::{routes, status};
 use crate::api::InvalidInput;
 use crate::api::traffic::Outcome;
 use crate::model::{Kind, Object};
 use crate::traffic::number::count;
 
-pub(super) fn promote(
-    workloads: &[Workload],
-    inventory: &Inventory,
+pub(super) fn promote<'a>(
+    workloads: &[Workload<'a>],
+    inventory: &Inventory<'a>,
+    is_forced: bool,
     actions: &mut Actions,
 ) -> Result<Vec<Outcome>, InvalidInput> {
     let mut outcomes = Vec::new();
     for workload in workloads {
+        if let Some(canary) = status::running(Variant::Canary, workload, inventory)
+            && let Some(fault) = status::fault_of(canary).filter(|_| !is_forced)
+        {
+            let message =
+                format!("the canary is not healthy: {fault}. Wait, reject it, or promote with --force");
+            return Err(InvalidInput::at(canary.at("status"), message));
+        }
         let deployment = workload.promoted(actions)?;
         let replicas = count(workload.manifest.at("spec.replicas"))?.unwrap_or(workload.replicas);
         if replicas == 0 && !workload.services.is_empty() && added_for(workload, inventory).next().is_some() {
@@ -29,7 +37,7 @@ pub(super) fn promote(
     for &manifest in inventory.manifests.iter().filter(|manifest| !manifest.is(Kind::DEPLOYMENT)) {
         apply_other(manifest, inventory.live_version(manifest), actions);
     }
-    gateway::rewrite_routes(inventory, None, actions)?;
+    routes::rewrite_routes(inventory, None, actions)?;
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
 }
@@ -51,7 +59,7 @@ pub(super) fn reject(
         }
         outcomes.push(workload.outcome(stable));
     }
-    gateway::rewrite_routes(inventory, None, actions)?;
+    routes::rewrite_routes(inventory, None, actions)?;
     remove_leftovers(workloads, inventory, actions);
     Ok(outcomes)
 }
@@ -76,7 +84,7 @@ pub(super) fn remove_leftovers(workloads: &[Workload], inventory: &Inventory, ac
     for object in workloads.iter().flat_map(|workload| added_for(workload, inventory)) {
         let turn = match object.kind() {
             _ if actions.applies(object) => continue,
-            Kind::TRAFFIC_SPLIT | Kind::HTTP_ROUTE => Turn::RemoveRoutes,
+            Kind::TRAFFIC_SPLIT | Kind::HTTP_ROUTE | Kind::VIRTUAL_SERVICE => Turn::RemoveRoutes,
             Kind::SERVICE => Turn::RemoveServices,
             Kind::DEPLOYMENT => Turn::RemoveWorkloads,
             // Pods, ReplicaSets and endpoints inherit the label, and go with their owners.

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::legs;
 use super::variant::WORKLOAD_LABEL;
 use super::workload::Labels;
 use crate::apply::LAST_APPLIED;
 use crate::collect::Collect;
 use crate::model::{Kind, Namespace, Object};
-use crate::routers::gateway::Route;
 
 /// The user's own Services, TrafficSplits and routes are here as they stand during a canary: as
 /// they are live, or else as the manifests have them.
@@ -23,7 +23,9 @@ pub(super) struct Inventory<'a> {
     /// Under the rarest value of each selector.
     services_by_label: Shelves<'a>,
     pub splits_by_service: Shelves<'a>,
-    pub routes: Vec<Route<'a>>,
+    /// Any that is live, to show a version that the cluster serves.
+    pub some_split: Option<Object<'a>>,
+    pub routes: Vec<Object<'a>>,
     pub routes_by_backend: Shelves<'a>,
 }
 
@@ -69,10 +71,12 @@ impl<'a> Inventory<'a> {
         for split in of_kind(Kind::TRAFFIC_SPLIT) {
             inventory.splits_by_service.add(split.at("spec.service").str().unwrap_or_default(), split);
         }
-        for route in of_kind(Kind::HTTP_ROUTE).chain(of_kind(Kind::GRPC_ROUTE)).map(Route) {
+        inventory.some_split = live.iter().copied().find(|object| object.is(Kind::TRAFFIC_SPLIT));
+        for route in [Kind::HTTP_ROUTE, Kind::GRPC_ROUTE, Kind::VIRTUAL_SERVICE].into_iter().flat_map(of_kind)
+        {
             inventory.routes.push(route);
-            for backend in route.backends() {
-                inventory.routes_by_backend.add(backend.name().unwrap_or_default(), route.0);
+            for leg in legs::lists(route).into_iter().flat_map(|(_, legs)| legs) {
+                inventory.routes_by_backend.add(leg.service.unwrap_or_default(), route);
             }
         }
         inventory

@@ -6,16 +6,19 @@
 mod actions;
 mod deploy;
 mod finish;
-mod gateway;
 mod inventory;
+mod legs;
 mod options;
+mod routes;
 mod smi;
+mod status;
+mod takeover;
 mod variant;
 mod workload;
 
 use self::actions::Actions;
 use self::inventory::Inventory;
-use self::options::Options;
+use self::options::{Options, is_set};
 use self::workload::Workload;
 use crate::api::traffic::Procedure;
 use crate::api::{InvalidInput, Setting};
@@ -34,14 +37,22 @@ pub(super) fn procedure<'a>(
     if workloads.is_empty() {
         return Err(InvalidInput::new("the manifests have no Deployment"));
     }
+    workloads.iter().try_for_each(|workload| takeover::refuse_other_tools(workload, &inventory))?;
     let mut actions = Actions::default();
     let outcomes = match phase {
-        "deploy" => deploy::deploy(&workloads, &inventory, &Options::parse(settings)?, &mut actions)?,
-        "promote" => finish::promote(&workloads, &inventory, &mut actions)?,
+        "deploy" => {
+            let in_use = workloads.iter().find_map(|workload| status::routing(workload, &inventory));
+            let options = Options::parse(settings, in_use.map(|(router, _)| router))?;
+            deploy::deploy(&workloads, &inventory, &options, &mut actions)?
+        }
+        "status" => workloads.iter().map(|it| status::status(it, &inventory, &mut actions)).collect(),
+        "promote" => {
+            finish::promote(&workloads, &inventory, is_set(settings, "promote-unhealthy")?, &mut actions)?
+        }
         "reject" => finish::reject(&workloads, &inventory, &mut actions)?,
         _ => {
             return Err(InvalidInput::new(format!(
-                "`{phase}` is not a phase: give `deploy`, `promote` or `reject`"
+                "`{phase}` is not a phase: give `deploy`, `status`, `promote` or `reject`"
             )));
         }
     };

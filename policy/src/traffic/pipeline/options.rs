@@ -1,6 +1,7 @@
 //! The settings of `deploy`, and the sizes that follow from them.
 
 use crate::api::{InvalidInput, Setting};
+use crate::model::{Kind, Object};
 use crate::settings::value_of;
 use crate::traffic::number::{self, LARGEST};
 use crate::traffic::split::Total;
@@ -12,6 +13,27 @@ pub(super) enum Router {
     Pods,
     Smi,
     Gateway,
+    Istio,
+}
+
+impl Router {
+    /// The one that obeys this route.
+    pub fn of(route: Object) -> Self {
+        match route.kind() {
+            Kind::TRAFFIC_SPLIT => Self::Smi,
+            Kind::VIRTUAL_SERVICE => Self::Istio,
+            _ => Self::Gateway,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Pods => "pods",
+            Self::Smi => "smi",
+            Self::Gateway => "gateway",
+            Self::Istio => "istio",
+        }
+    }
 }
 
 pub(super) struct Options<'a> {
@@ -20,23 +42,26 @@ pub(super) struct Options<'a> {
     pub baseline: bool,
     pub canary_replicas: Option<u32>,
     pub smi_version: Option<&'a str>,
+    /// The versions of TrafficSplit that the cluster serves, if that is known.
+    pub served_splits: Option<Vec<&'a str>>,
 }
 
 impl<'a> Options<'a> {
-    pub fn parse(settings: &'a [Setting]) -> Result<Self, InvalidInput> {
+    /// `in_use` is the router of a canary that is under way.
+    pub fn parse(settings: &'a [Setting], in_use: Option<Router>) -> Result<Self, InvalidInput> {
         let router = match value_of(settings, "router") {
-            None | Some("pods") => Router::Pods,
+            None => in_use.unwrap_or(Router::Pods),
+            Some("pods") => Router::Pods,
             Some("smi") => Router::Smi,
             Some("gateway") => Router::Gateway,
+            Some("istio") => Router::Istio,
             Some(other) => {
-                return refuse(&format!("`{other}` is not a router: give `pods`, `smi` or `gateway`"));
+                return refuse(&format!(
+                    "`{other}` is not a router: give `pods`, `smi`, `gateway` or `istio`"
+                ));
             }
         };
-        let baseline = match value_of(settings, "baseline") {
-            None | Some("false") => false,
-            Some("true") => true,
-            Some(other) => return refuse(&format!("baseline must be `true` or `false`, not `{other}`")),
-        };
+        let baseline = is_set(settings, "baseline")?;
         let canary_replicas = number::setting(settings, "canary-replicas", LARGEST)?;
         match number::setting(settings, "percentage", 100)? {
             None => refuse("`deploy` needs a percentage"),
@@ -53,6 +78,8 @@ impl<'a> Options<'a> {
                 baseline,
                 canary_replicas,
                 smi_version: value_of(settings, "smi-version"),
+                served_splits: value_of(settings, "served-splits")
+                    .map(|all| all.split_terminator(',').collect()),
             }),
         }
     }
@@ -92,6 +119,14 @@ impl<'a> Options<'a> {
         let fewer = exact.map_or(stable, |pods| pods.min(stable.into()) as u32);
         let miss = |pods| (self.canary_percent(pods, stable) - f64::from(self.percentage)).abs();
         if miss(fewer + 1) < miss(fewer) { fewer + 1 } else { fewer }
+    }
+}
+
+pub(super) fn is_set(settings: &[Setting], name: &str) -> Result<bool, InvalidInput> {
+    match value_of(settings, name) {
+        None | Some("false") => Ok(false),
+        Some("true") => Ok(true),
+        Some(other) => refuse(&format!("{name} must be `true` or `false`, not `{other}`")),
     }
 }
 

@@ -32,8 +32,7 @@ pub(super) fn split(
 
     let name = Variant::Canary.of(root.name());
     let live = maker.inventory.find_live(Kind::TRAFFIC_SPLIT, namespace, &name);
-    let live_version = live.and_then(|split| split.api_version().split_once('/')).map(|(_, version)| version);
-    let version = options.smi_version.or(live_version).unwrap_or(NEWEST_VERSION);
+    let version = version(live.or(maker.inventory.some_split), options)?;
     let others = variants.iter().map(|variant| (variant.of(root.name()), options.percentage));
     let backends = [(stable, options.stable_percentage())].into_iter().chain(others);
     let backends: Value =
@@ -46,4 +45,19 @@ pub(super) fn split(
     )?;
     actions.apply(Turn::Routes, &split, format!("sends {}% to the canary", options.percentage));
     Ok(())
+}
+
+fn version<'a>(live: Option<Object<'a>>, options: &Options<'a>) -> Result<&'a str, InvalidInput> {
+    let served = options.served_splits.as_deref();
+    let in_use = live.and_then(|split| Some(split.api_version().split_once('/')?.1));
+    let newest = served.into_iter().flatten().copied().max();
+    let version = options.smi_version.or(in_use).or(newest).unwrap_or(NEWEST_VERSION);
+    match served {
+        Some([]) => Err(InvalidInput::new("the cluster serves no TrafficSplit: choose another router")),
+        Some(served) if !served.contains(&version) => Err(InvalidInput::new(format!(
+            "the cluster does not serve TrafficSplit {version}: set smi-version to {}",
+            served.join(" or ")
+        ))),
+        _ => Ok(version),
+    }
 }

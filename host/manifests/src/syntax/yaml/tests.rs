@@ -28,10 +28,22 @@ const READINGS: &[(&str, &str)] = &[
     ("\n  a: \"x\n  y\"", r#"{"a": "x y"}"#),
     ("\n  a: 'x\n\n'", r#"{"a": "x\n"}"#),
     ("\n  a:\t1\t# tabs may separate", r#"{"a": 1}"#),
+    ("\n  a: 1\n    \t\n  b: [1,\n    \t2]", r#"{"a": 1, "b": [1, 2]}"#),
+    (" |\n  a\n  \tb\n  -\tc\n", r#""a\n\tb\n-\tc\n""#),
     (" |\r\n  a\r\n  b\r\n", r#""a\nb\n""#),
     (" |\n  no final newline", r#""no final newline\n""#),
     (" >-\n  folded\n  text\n", r#""folded text""#),
     (" 1\n...\nspec: 2", "1"),
+];
+
+/// YAML 1.2 allows these.
+const STRAY_TABS: &[&str] = &[
+    "\n  a: 1\n\t\n  b: 2",
+    "\n  a: 1\n\t# c\n  b: 2",
+    "\n  -\ta",
+    "\n  a: 'x'\n    \t\n  b: 2",
+    " [1]\n\t\n",
+    " 1\n\t\n",
 ];
 
 fn document(spec: &str) -> String {
@@ -54,16 +66,26 @@ fn the_reader_gives_the_recorded_readings() {
 }
 
 #[test]
+fn a_stray_tab_is_refused() {
+    for spec in STRAY_TABS {
+        assert!(super::parse(&document(spec)).is_err_and(|error| error.message.contains("tab")), "{spec:?}");
+    }
+}
+
+#[test]
 #[ignore = "needs kubectl on PATH; .ci/run provides it"]
 fn kubectl_gives_the_recorded_readings() {
-    assert_reads_as_recorded(|text| {
+    let read = |text: &str| {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         file.write_all(text.as_bytes()).unwrap();
         let print = ["patch", "--local", "--type=merge", "--patch={}", "--output=json", "--filename"];
         let output = Command::new("kubectl").args(print).arg(file.path()).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    });
+        output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
+    };
+    assert_reads_as_recorded(|text| read(text).expect(text));
+    for spec in STRAY_TABS {
+        assert_eq!(read(&document(spec)), None, "{spec:?}");
+    }
 }
 
 /// Lines that the short cut reads, and lines that it must leave alone.

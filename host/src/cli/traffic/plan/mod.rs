@@ -50,7 +50,7 @@ struct Planned {
 pub fn run(args: &Args) -> Result<Outcome> {
     let subjects = Wanted {
         input: &args.input,
-        live: &args.live,
+        live: args.live.open()?,
         kinds: &[ROLLOUT, FLAGGER_CANARY],
         topic: Topic::Plan,
         argo_version: args.argo_version.as_deref(),

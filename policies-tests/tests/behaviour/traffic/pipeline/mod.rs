@@ -1,6 +1,7 @@
 //! The `canary` commands.
 
 mod model;
+mod under_way;
 
 use rollguard::traffic::Procedure;
 use rollguard::{Error, Policy, Setting};
