@@ -55,7 +55,7 @@ fn plans_and_patches_are_those_of_the_built_in_router() {
     let patch = "weights . --set 30 --patch --format json";
     assert_eq!(answer(&moved(), patch), answer(&with_tcp_route(), patch));
 
-    let plan = |manifests: &str| answer(manifests, "plan . --format json --argo-version none")["plans"][0]["steps"].clone();
+    let plan = |manifests: &str| answer(manifests, "plan . --format json --argo-version none")["plans"][0]["stages"].clone();
     assert!(plan(&moved()).is_array());
     assert_eq!(plan(&moved()), plan(&with_tcp_route()));
 }
