@@ -21,7 +21,7 @@ pub struct Pair {
 const NEW_KEY: &str = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes";
 
 impl Authority {
-    pub fn new() -> Self {
+    pub fn generate() -> Self {
         let authority = Self(TempDir::new().unwrap());
         let name = authority.0.path().file_name().unwrap().display();
         authority

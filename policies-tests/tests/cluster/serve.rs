@@ -35,7 +35,7 @@ struct Webhook<'a> {
 
 impl<'a> Webhook<'a> {
     fn start(cluster: &'a Cluster, flags: &str) -> Self {
-        let authority = Authority::new();
+        let authority = Authority::generate();
         let served = authority.issue("server");
         let flags = format!("serve --cluster --timeout=25s {} {flags}", served.flags());
         let server = Server::spawn(cluster.rollguard().args(flags.split_whitespace())).trusting(&authority);
@@ -156,7 +156,7 @@ fn a_certificate_is_rotated_under_load_with_no_failed_request() {
     let cluster = Cluster::shared();
     let Webhook { registration, server, served, authority: old } =
         &Webhook::start(&cluster, "--kinds=Service");
-    let (new, answered) = (Authority::new(), AtomicUsize::new(0));
+    let (new, answered) = (Authority::generate(), AtomicUsize::new(0));
     let next = new.issue("server");
     // A change of the bundle also makes the API server drop its connection and open another.
     let trust = |authorities: &[&Authority]| {

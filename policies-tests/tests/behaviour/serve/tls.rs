@@ -14,7 +14,7 @@ use policies_tests::serve::{Server, create, review, saved};
 
 #[test]
 fn a_new_certificate_is_used_once_its_key_matches() {
-    let (old, new) = (Authority::new(), Authority::new());
+    let (old, new) = (Authority::generate(), Authority::generate());
     let (served, next) = (old.issue("server"), new.issue("server"));
     let server = Server::start(&served.flags()).trusting(&old);
     let is_signed_by = |authority: &Authority| {
@@ -35,7 +35,7 @@ fn a_new_certificate_is_used_once_its_key_matches() {
 
 #[test]
 fn only_an_authenticated_caller_of_the_engine_routes_sees_the_cache() {
-    let authority = Authority::new();
+    let authority = Authority::generate();
     let live = saved([stray_service()]);
     let (tls, ca) = (authority.issue("server").flags(), authority.certificate());
     let server =
@@ -59,7 +59,7 @@ fn only_an_authenticated_caller_of_the_engine_routes_sees_the_cache() {
 
 #[test]
 fn a_client_certificate_can_be_required_of_all_but_probes() {
-    let (authority, stranger) = (Authority::new(), Authority::new());
+    let (authority, stranger) = (Authority::generate(), Authority::generate());
     let (tls, ca) = (authority.issue("server").flags(), authority.certificate());
     let server = Server::start(&format!("{tls} --client-ca={} --require-client-cert", ca.display()))
         .trusting(&authority);

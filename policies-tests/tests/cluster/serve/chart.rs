@@ -24,7 +24,7 @@ fn the_chart_is_accepted_and_works_under_its_own_service_accounts() {
     let installed = objects.iter().map(|object| Temporary(&home, home.api().apply(object, "helm").unwrap()));
     let _installed = Vec::from_iter(installed);
 
-    let authority = Authority::new();
+    let authority = Authority::generate();
     let served = authority.issue("tls");
     fs::write(home.folder().join("rollguard.toml"), "").unwrap();
     let mut serve = container(&home, &objects, release_name, |argument| {
