@@ -25,7 +25,7 @@ import (
 const namespace = "default"
 
 // start runs the built plugin. It is a second process, so only the RPC is between the two.
-func start(t *testing.T, cookie, name string, environment ...string) any {
+func start(t testing.TB, cookie, name string, environment ...string) any {
 	path := os.Getenv("ROLLGUARD_ARGO_PLUGIN")
 	if path == "" {
 		t.Skip("run scripts/test-plugin")
@@ -44,14 +44,14 @@ func start(t *testing.T, cookie, name string, environment ...string) any {
 	return dispensed
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func succeeds(t *testing.T, err types.RpcError) {
+func succeeds(t testing.TB, err types.RpcError) {
 	t.Helper()
 	if err.HasError() {
 		t.Error(err)
@@ -66,7 +66,7 @@ var api = sync.OnceValue(func() *cluster {
 	return c
 })
 
-func create(t *testing.T, kind, name, spec string) *unstructured.Unstructured {
+func create(t testing.TB, kind, name, spec string) *unstructured.Unstructured {
 	t.Helper()
 	object := new(unstructured.Unstructured)
 	text := fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}, "spec": %s}`, resources[kind].GroupVersion(), kind, name, spec)
@@ -76,13 +76,13 @@ func create(t *testing.T, kind, name, spec string) *unstructured.Unstructured {
 	return created
 }
 
-func merge(t *testing.T, kind, name, patch string, subresource ...string) {
+func merge(t testing.TB, kind, name, patch string, subresource ...string) {
 	t.Helper()
 	_, err := api().in(kind, namespace).Patch(t.Context(), name, patches.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
 	must(t, err)
 }
 
-func spec(t *testing.T, kind, name string) string {
+func spec(t testing.TB, kind, name string) string {
 	t.Helper()
 	object, err := api().in(kind, namespace).Get(t.Context(), name, metav1.GetOptions{})
 	must(t, err)
@@ -91,7 +91,7 @@ func spec(t *testing.T, kind, name string) string {
 	return string(text)
 }
 
-func eventuallyHas(t *testing.T, kind, name, part string) {
+func eventuallyHas(t testing.TB, kind, name, part string) {
 	t.Helper()
 	for range 600 {
 		if strings.Contains(spec(t, kind, name), part) {
@@ -107,7 +107,7 @@ func pods(name string) string {
 		"spec": {"containers": [{"name": "web", "image": "web:2"}]}}`, name)
 }
 
-func newRollout(t *testing.T, name, settings, steps string) *v1alpha1.Rollout {
+func newRollout(t testing.TB, name, settings, steps string) *v1alpha1.Rollout {
 	t.Helper()
 	text, err := create(t, "Rollout", name, fmt.Sprintf(`{%[2]s, "progressDeadlineSeconds": 1, "strategy": {"canary": {
 		"stableService": "%[1]s-stable", "canaryService": "%[1]s-canary", "steps": [%[4]s],
@@ -243,5 +243,21 @@ func TestMetric(t *testing.T) {
 	run.Labels[v1alpha1.DefaultRolloutUniqueLabelKey] = "earlier"
 	if other := measure(provider, run); other.Phase != v1alpha1.AnalysisPhaseSuccessful {
 		t.Errorf("for another revision: %+v", other)
+	}
+}
+
+func BenchmarkStart(b *testing.B) {
+	for b.Loop() {
+		start(b, "trafficrouter", "RpcTrafficRouterPlugin")
+	}
+}
+
+// Most calls find the weights right, and so read without writing.
+func BenchmarkSetWeight(b *testing.B) {
+	router := start(b, "trafficrouter", "RpcTrafficRouterPlugin").(routerrpc.TrafficRouterPlugin)
+	create(b, "VirtualService", "timed", `{"http": [{"route": `+split("timed", 0)+`}]}`)
+	rollout := newRollout(b, "timed", `{"virtualService": {"name": "timed"}}`, "")
+	for b.Loop() {
+		succeeds(b, router.SetWeight(rollout, 30, nil))
 	}
 }

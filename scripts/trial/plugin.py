@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import random
+import re
+import statistics
 import sys
 import time
 from datetime import datetime
@@ -217,9 +219,7 @@ def main() -> int:
     )
     # The controller copies its plugins into its working folder.
     os.chdir(state)
-    flags = (
-        "--leader-elect=false --metricsPort 0 --healthzPort 0 --loglevel warn --qps 200 --burst 400".split()
-    )
+    flags = ["--leader-elect=false", "--metricsPort=0", "--healthzPort=0", "--qps=200", "--burst=400"]
     controller = Process(
         [args.controller, *flags], state / "rollouts.log", {"KUBECONFIG": str(api.kubeconfig)}
     )
@@ -245,6 +245,12 @@ def main() -> int:
     finally:
         controller.kill()
     print(f"{args.releases} random releases: the routes agree at {sum(compared)} of {len(compared)} rests")
+    log = (state / "rollouts.err").read_text()
+    for has_plugin in (False, True):
+        times = re.findall(rf"Reconciliation completed.* rollout=r\d+-{has_plugin:d}x time_ms=([\d.]+)", log)
+        print(
+            f"{router(has_plugin)}: the median of {len(times)} reconciles takes {statistics.median(map(float, times or [0])):.1f} ms"
+        )
     return bool(mistakes)
 
 

@@ -124,10 +124,16 @@ class Release:
         while True:
             yield
             self.play_kubelet()
+            self.wake_controller()
             if is_there():
                 return
             if time.time() > until:
                 raise Stuck(f"{self.name} never got to {what}: {self.status().get('message')}")
+
+    def wake_controller(self) -> None:
+        """With either router, it can miss a promotion that comes just after its own write."""
+        if self.status().get("phase") == "Paused" and not self.status().get("pauseConditions"):
+            self.patch({"metadata": {"annotations": {"woken": str(int(time.time() / 5))}}})
 
     def sleep(self, seconds: float) -> Steps:
         until = time.time() + seconds
