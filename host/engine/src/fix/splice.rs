@@ -25,7 +25,7 @@ pub fn edited_text(
     splices.sort_by_key(|(range, _)| range.start);
     let (mut text, mut copied) = (String::with_capacity(span.len()), span.start);
     for (range, replacement) in &splices {
-        if !file.is_json && comments(file.text.get(range.clone())?) > comments(replacement) {
+        if !file.is_json && comments(file.text.get(range.clone())?).count() > comments(replacement).count() {
             return None;
         }
         text.extend([file.text.get(copied..range.start)?, replacement]);
@@ -34,9 +34,12 @@ pub fn edited_text(
     Some(text + file.text.get(copied..span.end)?)
 }
 
-/// It may count too many, which only leaves a repair out.
-fn comments(text: &str) -> usize {
-    text.split_whitespace().filter(|word| word.starts_with('#')).count()
+/// A `#` within quotes may pass for one, which does no harm.
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let starts_one = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
+        Some(&line[line.match_indices('#').map(|(at, _)| at).find(starts_one)?..])
+    })
 }
 
 struct Editor<'a>(Layout<'a>);
@@ -123,7 +126,12 @@ impl Editor<'_> {
             // The first key of a list item: the next key moves up beside the dash.
             start..next
         } else {
-            self.line_of(start).start..(self.line_of(end).end + self.line_ending().len()).min(text.len())
+            let lines =
+                self.line_of(start).start..(self.line_of(end).end + self.line_ending().len()).min(text.len());
+            let margin = &text[lines.start..start];
+            let margin = &margin[..margin.len() - margin.trim_start().len()];
+            let keep = |comment| format!("{margin}{comment}{}", self.line_ending());
+            return Some((lines.clone(), comments(&text[lines]).map(keep).collect()));
         };
         Some((range, String::new()))
     }
@@ -203,6 +211,7 @@ mod tests {
             ("a:\n  b: [1]\n# about c\nc: 2\n", "remove", "/a", "", "# about c\nc: 2\n"),
             ("a:\n  - b: 1\n    c: 2\n", "remove", "/a/0/b", "", "a:\n  - c: 2\n"),
             ("a:\n  - b: 1\n  - c: 2\n", "remove", "/a/0", "", "a:\n  - c: 2\n"),
+            ("a: [\n  # x\n] # y\nb: 1\n", "remove", "/a", "", "# x\n# y\nb: 1\n"),
             ("a:\n  b: 1\n", "remove", "/a/b", "", "a:\n  {}\n"),
             ("a: {b: 1, c: 2}\n", "remove", "/a/c", "", "a: {b: 1}\n"),
         ] {
@@ -222,7 +231,7 @@ mod tests {
     #[test]
     fn an_edit_that_would_reach_further_is_refused() {
         assert_eq!(edit(&format!("{HEAD}a: &shared {{b: 1}}\nc: *shared\n"), "replace", "/c/b", "2"), None);
-        assert_eq!(edit(&format!("{HEAD}a: [] # why\nb: 2\n"), "remove", "/a", ""), None);
+        assert_eq!(edit(&format!("{HEAD}a:\n  - b: 1 # why\n    c: 2\n"), "remove", "/a/0/b", ""), None);
         assert_eq!(edit(&format!("{HEAD}a: 1\nb: 2\n"), "rename", "/a", r#""b""#), None);
     }
 }

@@ -21,7 +21,9 @@ pub fn canary(
     settings: &[Setting],
 ) -> Result<Procedure> {
     let served = live.served_versions("split.smi-spec.io", "TrafficSplit")?;
-    let served = Vec::from_iter(served.map(|versions| Setting::new("served-splits", versions.join(","))));
+    let served =
+        served.map(|versions| if versions.is_empty() { "none".to_owned() } else { versions.join(",") });
+    let served = Vec::from_iter(served.map(|versions| Setting::new("served-splits", versions)));
     let settings = &[settings, &served].concat();
     // An object that may not be read must not look absent. But a role for another router lacks Istio's kinds.
     let uses_istio = settings.iter().any(|setting| setting.name == "router" && setting.value == "istio");

@@ -79,7 +79,7 @@ impl<'a> Options<'a> {
                 canary_replicas,
                 smi_version: value_of(settings, "smi-version"),
                 served_splits: value_of(settings, "served-splits")
-                    .map(|all| all.split_terminator(',').collect()),
+                    .map(|all| all.split(',').filter(|version| *version != "none").collect()),
             }),
         }
     }

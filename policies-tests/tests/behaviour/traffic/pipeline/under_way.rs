@@ -95,7 +95,7 @@ fn a_traffic_split_has_a_version_that_is_served() {
     let deploy = "deploy percentage=10 router=smi served-splits=";
     let mut live = after(&format!("{deploy}v1alpha1,v1alpha2"), app(4, web(), 1));
     assert_eq!(find(&mut live, "TrafficSplit", "web-canary")["apiVersion"], "split.smi-spec.io/v1alpha2");
-    assert!(refusal(deploy, &app(4, web(), 1)).contains("serves no TrafficSplit"));
+    assert!(refusal(&format!("{deploy}none"), &app(4, web(), 1)).contains("serves no TrafficSplit"));
     assert!(
         refusal(&format!("{deploy}v1alpha2 smi-version=v1alpha4"), &app(4, web(), 1)).contains("v1alpha2")
     );
