@@ -22,6 +22,7 @@ pub mod validate;
 
 mod collect;
 mod component;
+mod excerpt;
 mod routers;
 mod rules;
 mod schema;

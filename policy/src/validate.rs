@@ -1,7 +1,8 @@
 //! Judges one object together with the objects around it.
 
-use crate::api::validate::{Finding, Reference, Request, Rule};
+use crate::api::validate::{Finding, Location, Reference, Request, Rule, Severity};
 use crate::api::{InvalidInput, Setting};
+use crate::excerpt::Excerpts;
 use crate::model::Document;
 use crate::references::{Needs, members, with_old_name};
 use crate::rules::{self, Context};
@@ -29,27 +30,45 @@ pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>,
 
 /// Every fault of the request's subject.
 pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
-    let (documents, settings) = read(request)?;
+    let quick = Excerpts::of(&request.subject, &request.related).and_then(|excerpts| {
+        let found = judge(request, &excerpts).ok()?;
+        // An error in the shared object may count or list all of its routes.
+        let is_in_excerpt =
+            |at: &Location| at.object.checked_sub(1).is_some_and(|index| excerpts.has(index as usize));
+        let mut errors = found.iter().filter(|finding| finding.severity == Severity::Error);
+        let needs_whole =
+            errors.any(|error| is_in_excerpt(&error.location) || error.related.iter().any(is_in_excerpt));
+        (!needs_whole).then_some(found)
+    });
+    quick.map_or_else(|| judge(request, &Excerpts::default()), Ok)
+}
+
+fn judge(request: &Request, excerpts: &Excerpts) -> Result<Vec<Finding>, InvalidInput> {
+    let (documents, settings) = read(request, excerpts)?;
     // A finding about a field of the live version belongs at the same path of the subject.
-    let previous = request.previous.as_ref().map(|json| parse(json, 0, &settings)).transpose()?;
+    let previous = request.previous.as_ref().map(|json| parse(json, &settings)).transpose()?;
 
     let previous = previous.as_ref().map(Document::object);
     Ok(Context::new(&documents, previous, &settings).run())
 }
 
 /// The subject and then the related objects, with the settings that hold for that subject.
-pub(crate) fn read(request: &Request) -> Result<(Vec<Document<'_>>, Settings<'_>), InvalidInput> {
+pub(crate) fn read<'a>(
+    request: &'a Request,
+    excerpts: &'a Excerpts,
+) -> Result<(Vec<Document<'a>>, Settings<'a>), InvalidInput> {
     let settings = Settings::parse(&request.settings)?;
     settings.owners.check_range(request.related.len())?;
-    let objects = std::iter::once(&request.subject).chain(&request.related);
-    let documents = objects
-        .zip(0..)
-        .map(|(json, number)| parse(json, number, &settings))
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut documents = Vec::with_capacity(request.related.len() + 1);
+    documents.push(parse(&request.subject, &settings)?);
+    for (index, json) in request.related.iter().enumerate() {
+        let document = excerpts.parse(index, json, Document::parse_to_any_depth)?;
+        documents.push(document.in_namespace(settings.namespace).numbered(index as u32 + 1));
+    }
     let settings = settings.for_subject(documents[0].object());
     Ok((documents, settings))
 }
 
-fn parse<'a>(json: &'a str, number: u32, settings: &Settings<'a>) -> Result<Document<'a>, InvalidInput> {
-    Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace).numbered(number))
+fn parse<'a>(json: &'a str, settings: &Settings<'a>) -> Result<Document<'a>, InvalidInput> {
+    Ok(Document::parse_to_any_depth(json)?.in_namespace(settings.namespace))
 }

@@ -24,6 +24,7 @@ mod routers;
 mod rules;
 mod secrets;
 mod serve;
+mod shared_objects;
 mod traffic;
 mod upgrade;
 mod why;

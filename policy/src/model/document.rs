@@ -141,6 +141,19 @@ impl<'a> Document<'a> {
         Self { number, ..self }
     }
 
+    /// Gives the items of the list at a JSON Pointer the places that they had in a longer one.
+    pub(crate) fn with_places(mut self, list: &str, places: &[u32]) -> Self {
+        let list = list.split('/').skip(1).try_fold(Node::root(&self), |node, key| match key.parse() {
+            Ok(index) => node.items().nth(index),
+            Err(_) => node.find(key),
+        });
+        let items = Vec::from_iter(list.into_iter().flat_map(Node::items).map(|item| item.index));
+        for (item, place) in items.into_iter().zip(places) {
+            self.entries[item as usize].mark = *place;
+        }
+        self
+    }
+
     pub fn object(&self) -> Object<'_> {
         Node::root(self).object()
     }

@@ -24,6 +24,7 @@ mod weight;
 use crate::api::traffic::{Decision, Procedure, Release, Routing, Split};
 use crate::api::validate::Reference;
 use crate::api::{InvalidInput, Setting};
+use crate::excerpt::Excerpts;
 use crate::model::rollout::Rollout;
 use crate::model::{Document, Object};
 use crate::releases::ArgoVersion;
@@ -96,12 +97,21 @@ fn with_objects<T>(
     subject: &str,
     related: &[String],
     settings: &[Setting],
-    answer: impl for<'a> FnOnce(Object<'a>, &'a [Object<'a>]) -> Result<T, InvalidInput>,
+    answer: impl for<'a> Fn(Object<'a>, &'a [Object<'a>]) -> Result<T, InvalidInput>,
 ) -> Result<T, InvalidInput> {
     let namespace = value_of(settings, "namespace");
-    let subject = Document::parse(subject)?.in_namespace(namespace);
-    let related = Document::parse_all(related, namespace)?;
-    answer(subject.object(), &objects(&related))
+    let answer_from = |excerpts: &Excerpts| {
+        let subject = Document::parse(subject)?.in_namespace(namespace);
+        let mut documents = Vec::with_capacity(related.len());
+        for (index, json) in related.iter().enumerate() {
+            let document = excerpts.parse(index, json, Document::parse)?;
+            documents.push(document.in_namespace(namespace).numbered(index as u32));
+        }
+        answer(subject.object(), &objects(&documents))
+    };
+    // A refusal may count or list all routes.
+    let quick = Excerpts::of(subject, related).and_then(|excerpts| answer_from(&excerpts).ok());
+    quick.map_or_else(|| answer_from(&Excerpts::default()), Ok)
 }
 
 fn objects<'a>(documents: &'a [Document]) -> Vec<Object<'a>> {

@@ -9,6 +9,7 @@ mod journey;
 use crate::api::InvalidInput;
 use crate::api::upgrade::{DatedFinding, Impact};
 use crate::api::validate::{Finding, Request, Severity};
+use crate::excerpt::Excerpts;
 use crate::model::Given;
 use crate::releases::ArgoVersion;
 use crate::rules::{Context, is_rejection};
@@ -21,7 +22,8 @@ const BREAKS_A_DEFAULT: &str = "traefik/api-group";
 
 /// What a move to `version` does to the request's subject.
 pub fn judge(request: &Request, version: &str) -> Result<Impact, InvalidInput> {
-    let (documents, mut settings) = validate::read(request)?;
+    let whole = Excerpts::default();
+    let (documents, mut settings) = validate::read(request, &whole)?;
     let ends = settings.argo.filter(|_| settings.knows_argo).zip(ArgoVersion::parse(version)?);
     let (current, target) = ends.ok_or_else(|| {
         InvalidInput::new("an upgrade needs two releases of Argo Rollouts: the one in use, and the next")

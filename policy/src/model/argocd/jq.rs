@@ -82,7 +82,7 @@ impl Walk {
                 Part::Index(Term::Num(index)) => {
                     let index = index.parse().map_err(|_| Error::NotUnderstood)?;
                     self.spend(node.items().take(index).count())?;
-                    found.extend(node.items().nth(index));
+                    found.extend(node.items().find(|item| item.index() == Some(index)));
                 }
                 Part::Index(key) => found.push(node.get(text(key).ok_or(Error::NotUnderstood)?)),
                 Part::Range(None, None)

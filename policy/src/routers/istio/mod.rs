@@ -8,7 +8,7 @@ mod settings;
 
 pub use name::VirtualServiceName;
 pub use protocol::Protocol;
-pub use resources::destination_hosts;
+pub use resources::{destination_hosts, takes_everything};
 pub use settings::Istio;
 
 use super::prelude::*;

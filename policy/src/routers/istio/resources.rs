@@ -50,3 +50,16 @@ fn weights(virtual_service: Object<'_>) -> Vec<WeightList<'_>> {
     };
     destination_lists(virtual_service).map(weights).collect()
 }
+
+/// Whether no request gets past this http route.
+pub fn takes_everything(route: Node) -> bool {
+    let is_always_true = |(key, value): (&str, Node)| match key {
+        "name" | "ignoreUriCase" | "statPrefix" => true,
+        "uri" => value.get("prefix").str() == Some("/") || value.get("regex").str() == Some(".*"),
+        _ => false,
+    };
+    let matches = route.get("match");
+    // A delegate may have no route for a request, which then goes on down this list.
+    !route.get("delegate").exists()
+        && (matches.is_empty() || matches.items().any(|condition| condition.fields().all(is_always_true)))
+}

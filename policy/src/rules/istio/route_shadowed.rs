@@ -1,5 +1,5 @@
 use super::view::View;
-use crate::routers::istio::Protocol;
+use crate::routers::istio::{Protocol, takes_everything};
 use crate::rules::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -44,16 +44,4 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .related(catch_all.node, "matches everything");
         }
     }
-}
-
-fn takes_everything(route: Node) -> bool {
-    let is_always_true = |(key, value): (&str, Node)| match key {
-        "name" | "ignoreUriCase" | "statPrefix" => true,
-        "uri" => value.get("prefix").str() == Some("/") || value.get("regex").str() == Some(".*"),
-        _ => false,
-    };
-    let matches = route.get("match");
-    // A delegate may have no route for a request, which then goes on down this list.
-    !route.get("delegate").exists()
-        && (matches.is_empty() || matches.items().any(|condition| condition.fields().all(is_always_true)))
 }
