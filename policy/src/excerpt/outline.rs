@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{Excerpt, routes};
-use crate::model::{Document, Named};
+use crate::model::{Document, Named, same_text};
 
 /// A few of the other routes stay, for the rules that ask whether there are any.
 const SAMPLES: usize = 4;
@@ -39,7 +39,7 @@ pub struct Outline {
 impl Outline {
     pub fn of(json: &str) -> Option<Rc<Self>> {
         KEPT.with_borrow_mut(|kept| {
-            if let Some((_, outline)) = kept.iter().find(|(text, _)| text == json) {
+            if let Some((_, outline)) = kept.iter().find(|(text, _)| same_text(text, json)) {
                 return outline.clone();
             }
             let may_route = json.contains("\"VirtualService\"") || json.contains("\"Ingress\"");

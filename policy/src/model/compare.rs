@@ -1,4 +1,4 @@
-//! Quick comparisons of short strings. In WebAssembly, `==` is a call that takes a byte at a time.
+//! Quick comparisons of strings. In WebAssembly, `==` is a call that takes a byte at a time.
 
 /// As `a == b`.
 #[inline(always)]
@@ -16,6 +16,13 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
         }
 }
 
+/// As `a == b`, for kilobytes.
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    let ((a_words, a_rest), (b_words, b_rest)) = (a.as_bytes().as_chunks::<16>(), b.as_bytes().as_chunks());
+    let is_same = |(a, b): (&[u8; 16], &[u8; 16])| u128::from_ne_bytes(*a) == u128::from_ne_bytes(*b);
+    a.len() == b.len() && a_rest == b_rest && a_words.iter().zip(b_words).all(is_same)
+}
+
 /// Tells nearly all the keys of a map apart in one comparison.
 #[inline(always)]
 pub(super) fn fingerprint(key: &str) -> u32 {
@@ -25,11 +32,11 @@ pub(super) fn fingerprint(key: &str) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use super::same;
+    use super::{same, same_text};
 
     #[test]
     fn a_difference_anywhere_is_seen() {
-        for length in 0..20 {
+        for (length, same) in (0..40).flat_map(|length| [same, same_text].map(|same| (length, same))) {
             let text = "a".repeat(length);
             assert!(same(&text, &text.clone()) && !same(&text, &format!("{text}a")));
             assert!((0..length).all(|at| !same(&text, &format!("{}b{}", &text[..at], &text[at + 1..]))));

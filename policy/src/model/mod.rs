@@ -29,7 +29,7 @@ mod node;
 mod object;
 mod parser;
 
-pub(crate) use compare::same;
+pub(crate) use compare::{same, same_text};
 pub use document::Document;
 pub use given::Given;
 pub use kind::{Kind, Resource};
