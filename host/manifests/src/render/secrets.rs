@@ -45,8 +45,13 @@ fn of_job(job: &Job) -> Vec<String> {
     let mut secrets: Vec<_> = job.inner.iter().flat_map(|(_, job)| of_job(job)).collect();
     match &job.program {
         Program::Helm(values) => {
-            let templates = job.stage.files().filter(|(_, file)| file.names_kind("Secret"));
-            let used: Vec<_> = templates.flat_map(|(_, file)| values_in(&file.source().text)).collect();
+            let mut used = Vec::new();
+            for (_, file) in job.stage.files() {
+                if file.names_kind("Secret") || file.names_kind("secret") || file.contains("\nstringData:") {
+                    used.extend(values_in(&file.source().text));
+                    secrets.extend(literals_in(&file.source().text).map(str::to_owned));
+                }
+            }
             for (_, site) in values {
                 let is_secret = |path: &[String]| {
                     let is_used = |used: &Vec<String>| path.windows(used.len()).any(|part| part == used);
@@ -73,6 +78,19 @@ fn of_job(job: &Job) -> Vec<String> {
     secrets
 }
 
+/// The words of the values that a template writes out under `data` or `stringData`.
+fn literals_in(template: &str) -> impl Iterator<Item = &str> {
+    let mut is_data = false;
+    let lines = template.lines().filter(move |line| {
+        if line.starts_with(char::is_alphabetic) {
+            is_data = line.starts_with("data:") || line.starts_with("stringData:");
+        }
+        is_data && !line.contains("{{")
+    });
+    let values = lines.map(|line| line.split_once(':').map_or(line, |(_, value)| value));
+    values.flat_map(str::split_whitespace).filter(|word| word.len() > 3)
+}
+
 fn has_telling_key(path: &[String]) -> bool {
     path.iter()
         .any(|key| TELLING_KEYS.iter().any(|word| key.to_lowercase().replace(['_', '-'], "").contains(word)))
@@ -85,4 +103,13 @@ fn add_strings(value: &Value, is_secret: impl Fn(&[String]) -> bool, secrets: &m
             Some(scalar_text(part)).filter(|text| part.is_string() || part.is_number() && text.len() > 3);
         secrets.extend(text.filter(|_| is_secret(path)));
     });
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_literal_values_of_a_template_are_secret() {
+        let template = "metadata:\n  name: ledger\nstringData:\n  a: *swordfish\n  b: {{ .Values.other }}\ntype: Opaque\n";
+        assert_eq!(Vec::from_iter(super::literals_in(template)), ["*swordfish"]);
+    }
 }
