@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn an_edit_that_would_reach_further_is_refused() {
         assert_eq!(edit(&format!("{HEAD}a: &shared {{b: 1}}\nc: *shared\n"), "replace", "/c/b", "2"), None);
-        assert_eq!(edit(&format!("{HEAD}a: {{b: 1, # why\n  c: 2}}\n"), "remove", "/a/c", ""), None);
+        assert_eq!(edit(&format!("{HEAD}a: [[1, # why\n  2], 3]\n"), "remove", "/a/0", ""), None);
         assert_eq!(edit(&format!("{HEAD}a: 1\nb: 2\n"), "rename", "/a", r#""b""#), None);
     }
 }
