@@ -21,7 +21,7 @@ fn set_image(cluster: &Cluster, name: &str, image: &str) {
 pub fn canary(cluster: &Cluster, phase: &str) -> Value {
     ["web", "web-primary"].iter().for_each(|name| drop(idle_deployment(cluster, name)));
     let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
-    let spec = json!({"targetRef": target, "service": {"port": 80}, "analysis": {"interval": "1m", "iterations": 3}});
+    let spec = json!({"targetRef": target, "service": {"port": 80}, "analysis": {"interval": "1m", "iterations": 3, "threshold": 1}});
     let metadata = json!({"name": "shop", "labels": {"team": "a"}});
     let manifest =
         json!({"apiVersion": "flagger.app/v1beta1", "kind": "Canary", "metadata": metadata, "spec": spec});
