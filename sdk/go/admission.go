@@ -21,9 +21,9 @@ type ReviewRequest struct {
 	// Subresource is such as "status", or empty for the object itself.
 	Subresource string `json:"subresource"`
 	// Object is the object to store.
-	Object JSON `json:"object,omitempty"`
+	Object JSON `json:"object,omitzero"`
 	// OldObject is the object that it replaces, if any.
-	OldObject JSON `json:"oldObject,omitempty"`
+	OldObject JSON `json:"oldObject,omitzero"`
 	// Others holds the other objects that Scenes name.
 	Others []JSON `json:"others"`
 	// Scenes is empty to judge Object alone.

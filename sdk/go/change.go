@@ -24,7 +24,7 @@ type ChangeRequest struct {
 // Revision is the objects on one side of a change.
 type Revision struct {
 	// Release is the Rollout or Canary; nil if this side has none.
-	Release JSON `json:"release,omitempty"`
+	Release JSON `json:"release,omitzero"`
 	// Related holds this side's objects that the references of either side ask for.
 	Related []JSON `json:"related"`
 }
