@@ -69,7 +69,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 flux::SSA
             )
         };
-        cx.report(write.claim, format!("{} will {what}", flux.0), help).related(setting, REVERTS);
+        // The controller watches these kinds, and so mends them within seconds.
+        let is_brief =
+            matches!(object.kind(), Kind::SERVICE | Kind::VIRTUAL_SERVICE | Kind::DESTINATION_RULE);
+        cx.report(write.claim, format!("{} will {what}", flux.0), help)
+            .related(setting, REVERTS)
+            .severity(if is_brief { Severity::Note } else { Severity::Warning });
     }
 }
 
