@@ -99,6 +99,9 @@ fn keep_addresses(old: &Value, new: &mut Value) {
         }
     }
 
+    // The server leaves a `PreferDualStack` Service as it is while these stay the same.
+    let is_settled = new["ipFamilyPolicy"] == "PreferDualStack"
+        && ["type", "ipFamilyPolicy", "clusterIPs", "ipFamilies"].iter().all(|key| old[key] == new[key]);
     let mut families = new["ipFamilies"].items().to_vec();
     let of_addresses = new["clusterIPs"].items().iter().skip(families.len()).map_while(ip_family);
     families.extend(of_addresses.map(Value::from));
@@ -110,6 +113,7 @@ fn keep_addresses(old: &Value, new: &mut Value) {
     if let [primary] = families.as_slice()
         && takes_any_family
         && !is_single_stack
+        && !is_settled
     {
         families.push(if primary == "IPv4" { "IPv6" } else { "IPv4" }.into());
     }
