@@ -51,7 +51,7 @@ impl Board {
     pub fn item(&self, object: &DynamicObject, teller: &mut Teller) -> Option<Item> {
         let manifest = manifest(object);
         let item = Item::new(&self.policy, &manifest.json);
-        let item = item.inspect_err(|error| teller.note(&format!("passing over {manifest}: {error}")));
+        let item = item.inspect_err(|error| teller.note(&format!("skipping {manifest}: {error}")));
         item.ok()?
     }
 
@@ -119,7 +119,7 @@ impl Board {
         let step = |state| self.policy.gate(state, &observation, &settings);
         let outcome = match step(release.state.as_deref()) {
             Err(Error::InvalidInput(fault)) if release.verdict.is_none() && release.state.is_some() => {
-                teller.note(&format!("{} {} starts afresh: {}", key.kind, key.name, fault.message));
+                teller.note(&format!("{} {} restarts its deadline: {}", key.kind, key.name, fault.message));
                 step(None)
             }
             outcome => outcome,

@@ -60,7 +60,7 @@ pub(super) fn take_inherited(now: &mut Vec<Fault>, before: &[Fault]) -> Vec<Faul
         if added > 0 && fault.unlisted.is_some() {
             fault.finding.message =
                 format!("this write adds {added} to the many faults that this rule finds");
-            fault.finding.help = "repair the old ones, and `rollguard check` will list it".to_owned();
+            fault.finding.help = "fix the old ones, then run `rollguard check` to list it".to_owned();
         }
         added == 0
     };

@@ -24,13 +24,13 @@ pub(crate) fn about_managers(managers: &Managers, is_named: bool) -> Option<Cave
         _ if !is_named && managers.appliers.len() > 1 => (
             AMBIGUOUS_MANAGER,
             format!(
-                "{appliers} have each applied this object; `{name}` was assumed, as it owns the most of the \
-                 manifest; choose with `--field-manager`"
+                "{appliers} have each applied this object; assuming `{name}`, which owns most of it; \
+                 choose with `--field-manager`"
             ),
         ),
         Method::ClientSide => (
             "client-side-apply",
-            "the object is applied client-side, so removals are worked out from its last-applied annotation"
+            "the object is applied client-side, so removals are computed from its last-applied annotation"
                 .to_owned(),
         ),
         Method::Unknown if !managers.is_recorded() => (
@@ -43,9 +43,9 @@ pub(crate) fn about_managers(managers: &Managers, is_named: bool) -> Option<Cave
         Method::ServerSide if let Some(other) = client_side => (
             "first-apply",
             format!(
-                "`{}` applied this object client-side and keeps its fields, so a first server-side apply by \
-                 `{name}` removes nothing unless its tool migrates them; name `{0}` as the manager to see what \
-                 would go",
+                "`{}` applied this object client-side and still owns its fields, so a first \
+                 server-side apply by `{name}` removes nothing unless its tool migrates them; to see \
+                 what would be removed, use `--field-manager {0}`",
                 other.name
             ),
         ),
@@ -73,7 +73,7 @@ pub(super) fn about_delivery(delivery: Delivery) -> Option<Caveat> {
         ),
         Delivery::Recreated(tool) => (
             "recreated",
-            format!("{tool} deletes this and creates it anew; it is compared as if it were applied"),
+            format!("{tool} deletes and recreates this object; it is compared as if it were applied"),
         ),
         Delivery::Skipped(tool) => (
             "not-applied",
@@ -85,7 +85,7 @@ pub(super) fn about_delivery(delivery: Delivery) -> Option<Caveat> {
 
 pub(super) fn about_absent_hook(tool: Tool) -> Caveat {
     let message =
-        format!("the cluster does not hold this, but it is a hook that {tool} need not leave there");
+        format!("this hook is not in the cluster, which is normal: {tool} may delete it");
     Caveat { code: "absent-hook".to_owned(), message }
 }
 
@@ -103,8 +103,8 @@ pub(super) fn about_schema(manifest: Object, live: Object, schema: Schema) -> im
     let other_version = (wanted != held).then(|| Caveat {
         code: "other-version".to_owned(),
         message: format!(
-            "the manifest is `{wanted}` and the live object `{held}`, and their fields were taken to be the same; \
-             read the object as `{wanted}`"
+            "the manifest is `{wanted}` but the live object is `{held}`, so their fields are assumed \
+             to match; read the object as `{wanted}`"
         ),
     });
     no_schema.into_iter().chain(other_version)

@@ -129,9 +129,9 @@ fn controller_trouble(standing: &Standing) -> Option<String> {
 fn stable_trouble(standing: &Standing) -> Option<String> {
     let stable = standing.release.stable.as_ref()?;
     let lead = match (standing.phase, standing.sick) {
-        (Phase::Stalled, Sick::Stable) => "the stable side is the sick one",
-        (Phase::Stalled, Sick::Both) => "the stable side is sick too",
-        (Phase::Waiting, _) if stable.is_short() => "the stable side lacks pods",
+        (Phase::Stalled, Sick::Stable) => "the stable version is unhealthy",
+        (Phase::Stalled, Sick::Both) => "the stable version is unhealthy too",
+        (Phase::Waiting, _) if stable.is_short() => "the stable version lacks pods",
         _ => return None,
     };
     let tally = format!("{lead}: {} of {} ready", stable.ready, counted(stable.wanted, "pod"));

@@ -88,7 +88,7 @@ fn needs_of_split<'a>(split: Object<'a>, needs: &mut Needs<'a>) {
 }
 
 fn weights(split: Object<'_>) -> Vec<WeightList<'_>> {
-    let mut list = WeightList::relative(split.at("spec.backends"), 0, "no mesh can carry it out");
+    let mut list = WeightList::relative(split.at("spec.backends"), 0, "no mesh can apply it");
     for weight in list.weights.iter_mut().filter(|_| takes_quantities(split)) {
         let number =
             weight.at.text().and_then(|text| text.trim_end_matches(char::is_alphabetic).parse::<f64>().ok());

@@ -60,6 +60,6 @@ fn weights(service: Object<'_>) -> Vec<WeightList<'_>> {
     vec![WeightList::relative(
         service.at("spec.weighted.services"),
         DEFAULT_WEIGHT,
-        "Traefik cannot carry it out",
+        "Traefik cannot apply it",
     )]
 }

@@ -14,7 +14,7 @@ const PEDANTIC: &str = "pedantic";
 
 pub(crate) const ALL: &[Group] = &[Group {
     name: PEDANTIC,
-    summary: "Matters of taste: a competent team may well have chosen what these rules report",
+    summary: "Matters of taste: a good team may have chosen what these rules report",
     rules: &["capacity/weight-goes-back", "progress/auto-promotion-ignored", "progress/no-deadline-abort"],
 }];
 

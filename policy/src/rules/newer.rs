@@ -5,7 +5,7 @@ use crate::releases::ArgoVersion;
 /// The message and help of the note. `what` is the subject of the sentence.
 pub(super) fn needs(what: &str, since: ArgoVersion) -> (String, String) {
     (
-        format!("{what} needs Argo Rollouts {since}, and the release in use is not known"),
+        format!("{what} needs Argo Rollouts {since}; your version is not known"),
         "set `--argo-version`, or `argo-version` in `rollguard.toml`".to_owned(),
     )
 }

@@ -51,9 +51,9 @@ impl Findings {
     #[cold]
     fn count_unlisted(&mut self, rule: &Rule) {
         let message =
-            format!("this rule found {} more than the {MOST_LISTED} that are listed", self.unlisted.len());
+            format!("this rule has {} more findings than the {MOST_LISTED} that are listed", self.unlisted.len());
         let whole = Location { object: 0, path: String::new(), label: String::new() };
-        let summary = finding(rule, whole, message, "repair those, and check again".to_owned());
+        let summary = finding(rule, whole, message, "fix those, and check again".to_owned());
         let severity = self.unlisted.iter().copied().max().unwrap_or(rule.severity);
         self.summed_up.push((self.listed.len(), std::mem::take(&mut self.unlisted)));
         self.listed.push(Finding { severity, ..summary });

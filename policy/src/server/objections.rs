@@ -153,7 +153,7 @@ impl<'a> Objections<'a> {
         match field.text().and_then(|text| text.parse::<u16>().ok()) {
             Some(number) => {
                 let fault =
-                    format!("the quotes make `{number}` the name of a port, and a name needs a letter");
+                    format!("in quotes, `{number}` is a port name, which needs a letter");
                 self.add(field, fault, "remove the quotes").fix = Some(number.into());
             }
             None => self.syntax(field, Syntax::PortName),
@@ -185,7 +185,7 @@ impl<'a> Objections<'a> {
         let mut set = keys.iter().map(|key| map.get(key)).filter(|field| is_set(*field));
         let Some(first) = set.next() else { return false };
         if let Some(second) = set.next() {
-            let fault = format!("{} and {} exclude each other", field_name(first), field_name(second));
+            let fault = format!("{} and {} cannot both be set", field_name(first), field_name(second));
             self.add(second, fault, "remove one").other = Some((first, "also set"));
         }
         true

@@ -25,7 +25,7 @@ pub(crate) fn objections<'a>(selector: Node<'a>, labels: Option<Node<'a>>) -> Ve
             None => format!("the expression on `{}`", unmet.get("key")),
         };
         let fault = format!("the pod template does not match {wanted} of the selector");
-        found.add(unmet, fault, "make the selector and the pod template's labels agree").other =
+        found.add(unmet, fault, "make the selector match the pod template's labels").other =
             Some((labels, "the labels that the pods get"));
     }
     found.0

@@ -115,7 +115,7 @@ impl Reason {
             Self::StableMissing => {
                 "the weights stay as they are: the stable ReplicaSet was not given".to_owned()
             }
-            Self::Given => "the weight was given, not worked out from the pods".to_owned(),
+            Self::Given => "the weight was given, not computed from the pods".to_owned(),
         }
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn of(given: &Given, journey: &Journey) -> Vec<Difference> {
         }
         let field = field_affected(behaviour, canary, given)?;
         let stop = journey.stops.iter().find(|stop| behaviour.is_in(stop.reached) == starts)?;
-        let (change, summary) = (if starts { "" } else { "No longer so: " }, behaviour.summary());
+        let (change, summary) = (if starts { "" } else { "No longer true: " }, behaviour.summary());
         Some(Difference {
             location: Location {
                 object: field.object().number(),

@@ -58,7 +58,7 @@ fn string(builder: &mut Builder, text: &str, span: Range<usize>) -> Result<u32, 
     }
     // Keys are compared as text, so each needs one spelling.
     let value: String = serde_json::from_str(written)
-        .map_err(|_| SyntaxError::new(span.start, "this string has a `\\u` escape that is no character"))?;
+        .map_err(|_| SyntaxError::new(span.start, "this string has an invalid `\\u` escape"))?;
     builder.scalar(span, |json| quote(&value, json))
 }
 

@@ -82,7 +82,7 @@ fn explain(error: &ScanError, text: &str, offset: usize) -> SyntaxError {
         SyntaxError::new(offset, "invalid YAML: this line is indented with a tab; use spaces")
     } else if text[..offset].rsplit('\n').take(2).any(|line| line.contains('\u{a0}')) {
         // Text copied from a web page has them, and they cannot be seen.
-        let hint = "this line or the last has a no-break space, which is no space to YAML";
+        let hint = "this line or the one before has a no-break space; use a normal space";
         SyntaxError::new(offset, format!("invalid YAML: {}; {hint}", error.info()))
     } else {
         SyntaxError::new(offset, format!("invalid YAML: {}", error.info()))

@@ -108,7 +108,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             let explained =
                 why::after_gate(options.context.as_deref(), &verdict.object, watched.state.as_deref());
             explained
-                .inspect_err(|error| output::note(&format!("cannot say more of the release: {error:#}")))
+                .inspect_err(|error| output::note(&format!("cannot explain the release: {error:#}")))
                 .ok()
         });
     status.conclude(&watched.verdicts, explained.as_ref())?;

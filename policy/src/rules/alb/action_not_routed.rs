@@ -6,8 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "alb/action-not-routed",
     severity: Severity::Error,
     summary: "The Ingress has no path to the Rollout's root or stable Service",
-    why: "The weights are an action that is named after `rootService`, or `stableService` without it. Argo \
-          Rollouts rejects the Rollout unless a path of each Ingress has a backend of that name.",
+    why: "Argo Rollouts writes the weights into an ALB action. The action is named after `rootService`, or \
+          `stableService` if that is not set. Each Ingress needs a path whose backend has that name. \
+          Otherwise the Rollout is rejected.",
     bad: "
 # The Rollout has rootService: checkout.
 backend:

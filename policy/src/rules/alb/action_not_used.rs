@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "alb/action-not-used",
     severity: Severity::Error,
-    summary: "An Ingress path names a real port instead of `use-annotation`, so it ignores the weights",
-    why: "The load balancer follows the weighted action only where the backend's port is named `use-annotation`. \
-          With any other port it sends requests straight to the Service, so no weight has any effect, not even 0 \
-          after an abort. It is a warning when other paths of the Ingress do follow the action.",
+    summary: "An Ingress path ignores the weights because its port is not `use-annotation`",
+    why: "The load balancer uses the weights only when the backend's port is named `use-annotation`. With \
+          any other port, requests go straight to the Service. Even an abort does not move them.\n\n\
+          It is a warning if other paths of the Ingress do use the weights.",
     bad: "
 backend:
   service: {name: checkout, port: {number: 8080}}

@@ -6,10 +6,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "alb/ingress-not-listed",
     severity: Severity::Warning,
-    summary: "Another ALB Ingress routes to the Rollout's action or root Service and is not listed",
-    why: "The controller writes the weighted action only on the Ingresses that the Rollout lists. On another, a \
-          `use-annotation` backend has no action, or one whose weights never change, and a backend with a real \
-          port bypasses the weights.",
+    summary: "A second ALB Ingress routes to the Rollout and is not listed",
+    why: "Argo Rollouts writes the weights only to the Ingresses that the Rollout lists. On any other \
+          Ingress, a `use-annotation` backend has no action, or its weights never change. A backend with a \
+          real port bypasses the weights.",
     bad: "
 # checkout-internal also has a path to the action checkout.
 alb: {ingress: checkout, rootService: checkout, servicePort: 80}

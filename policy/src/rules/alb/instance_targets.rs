@@ -7,8 +7,9 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "The load balancer targets nodes, and the stable or canary Service has no node port",
     why: "With the target type `instance`, the AWS Load Balancer Controller accepts only `NodePort` and \
-          `LoadBalancer` Services, so the target group of a `ClusterIP` one stays empty. `instance` is the \
-          default, which a cluster can change, so it is a warning when no annotation states the type.",
+          `LoadBalancer` Services. The target group of a `ClusterIP` Service stays empty.\n\n\
+          It is a warning if no annotation sets the type. `instance` is the default, but a cluster can \
+          change that.",
     bad: "
 kind: Ingress
 metadata:

@@ -7,9 +7,12 @@ pub(super) const RULE: Rule = Rule {
     id: "alb/invalid-settings",
     severity: Severity::Error,
     summary: "`trafficRouting.alb` is incomplete or out of range",
-    why: "It needs exactly one of `ingress` and `ingresses`, a `servicePort`, and with `pingPong` a \
-          `rootService`. Stickiness must last from one second to seven days, or no weight can be set. A header \
-          route's name is written into the Ingress as a backend, so it must be one that a Service could have.",
+    why: "The ALB settings need:\n\n\
+          - exactly one of `ingress` and `ingresses`\n\
+          - a `servicePort`\n\
+          - a `rootService`, if you use `pingPong`\n\
+          - stickiness from one second to seven days, or no weight can be set\n\
+          - header route names that are valid Service names, because each becomes a backend of the Ingress",
     bad: "
 alb:
   ingress: checkout
@@ -46,7 +49,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             "`pingPong` with ALB needs `rootService`, so the Rollout will be rejected",
             "set it to the name of the backend in the Ingress",
         )
-        .related(pair, "has no fixed stable Service to name the action after");
+        .related(pair, "with this, no fixed stable Service names the action");
     }
     let duration = alb.0.at("stickinessConfig.durationSeconds");
     if alb.0.at("stickinessConfig.enabled").is_true() && !matches!(duration.int(), Some(1..=WEEK_SECONDS)) {

@@ -5,9 +5,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "alb/managed-route-deleted",
     severity: Severity::Error,
-    summary: "`managedRoutes` names a hand-written backend of the Ingress, which the controller will delete",
-    why: "Whenever the Rollout is fully promoted or aborted, the controller deletes the paths whose backend has \
-          the name of a managed route, with the action and condition annotations of that name.",
+    summary: "Argo Rollouts will delete an Ingress path that `managedRoutes` names",
+    why: "After each full promotion or abort, Argo Rollouts deletes the paths whose backend has the name \
+          of a managed route. It also deletes the action and condition annotations of that name.",
     bad: "
 alb: {ingress: checkout, rootService: checkout, servicePort: 80}
 managedRoutes: [{name: checkout}]
@@ -39,12 +39,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 cx.report(
                     field,
                     format!(
-                        "the path to `{name}` will be deleted from {} whenever no release is under way",
+                        "Argo Rollouts will delete the path to `{name}` from {}; it removes managed \
+                         routes whenever no release is running",
                         ingress.0
                     ),
-                    "give the managed route a name that no backend has; its step adds the path",
+                    "give the managed route a name that no backend has; the step adds the path itself",
                 )
-                .related(backend.service(), "written by hand")
+                .related(backend.service(), "your own path")
                 .severity(if is_like_a_step { Severity::Warning } else { Severity::Error });
             }
         }

@@ -6,10 +6,11 @@ pub(super) const RULE: Rule = Rule {
     id: "alb/promotion-drops-targets",
     severity: Severity::Warning,
     summary: "A promotion switches a Service whose pods are an ALB's targets",
-    why: "With the target type `ip`, a new selector makes the load balancer drop the old pods before the new \
-          ones have passed its health check, so requests can fail. For a blue-green release nothing prevents \
-          that. For a canary it is a note, since the controller's `--aws-verify-target-group` lessens it. \
-          With `pingPong` no Service that has traffic is ever switched.",
+    why: "With the target type `ip`, a new Service selector makes the load balancer drop the old pods. The \
+          new pods have not passed its health check yet, so requests can fail. `pingPong` avoids this: it \
+          never switches a Service that has traffic.\n\n\
+          Nothing prevents it in a blue-green release. For a canary it is a note, because the controller's \
+          `--aws-verify-target-group` flag reduces the risk.",
     bad: "
 # The ALB Ingress has target-type: ip.
 blueGreen: {activeService: checkout}
@@ -44,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             (
                 field,
                 ingresses,
-                "use a canary with `pingPong`, with one step to 100% if you want no steps",
+                "use a canary with `pingPong`; a single step to 100% acts like blue-green",
                 Severity::Warning,
             )
         }

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "alb/unreadable-ingress",
     severity: Severity::Error,
     summary: "Argo Rollouts will panic while it reads the ALB Ingress",
-    why: "The controller reads the Service of each path without checking that there is one, until it finds the \
-          Rollout's. With `managedRoutes` it reads every path of every rule. A `resource` backend or a rule with \
-          only a host on that way makes each reconcile panic, and the Rollout never advances.",
+    why: "Argo Rollouts assumes that every Ingress path has a Service. It reads paths until it finds the \
+          Rollout's, and with `managedRoutes` it reads them all. A `resource` backend, or a rule with only \
+          a host, makes it panic on every reconcile. The Rollout never advances.",
     bad: "
 # The Rollout has managedRoutes.
 rules:
@@ -38,7 +38,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .rules_without_http()
             .filter(|_| reads_all)
             .map(|rule| (rule, "rule, which has no `http`"));
-        for (at, what) in rules.chain(backends.map(|backend| (backend, "backend, which is no Service"))) {
+        for (at, what) in rules.chain(backends.map(|backend| (backend, "backend, which is not a Service"))) {
             cx.report(
                 at,
                 format!("Argo Rollouts will panic on this {what}, so the Rollout will never advance"),

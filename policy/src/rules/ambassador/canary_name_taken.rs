@@ -4,9 +4,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "ambassador/canary-name-taken",
     severity: Severity::Error,
-    summary: "A hand-written Mapping has the name of the Rollout's canary Mapping",
-    why: "The controller takes whatever Mapping is called `<mapping>-canary` for its own. It sets that Mapping's \
-          weight, and deletes it whenever the canary's weight is 0.",
+    summary: "One of your Mappings has the name of the Rollout's canary Mapping",
+    why: "Argo Rollouts treats any Mapping named `<mapping>-canary` as its own. It sets the weight of that \
+          Mapping, and deletes it whenever the canary weight is 0.",
     bad: "
 # The Rollout lists the Mapping checkout.
 kind: Mapping
@@ -30,10 +30,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(other) = taken.filter(|other| !other.is_live()) {
             cx.report(
                 stable.field,
-                format!("Argo Rollouts will take {other} for its canary copy of this Mapping, and delete it"),
-                "rename that Mapping, or remove it; the controller makes its own",
+                format!("{other} has the name of this Mapping's canary copy, so Argo Rollouts will delete it"),
+                "rename or remove that Mapping; the controller creates its own",
             )
-            .related(other.at("metadata.name"), "written by hand");
+            .related(other.at("metadata.name"), "your own Mapping");
         }
     }
 }

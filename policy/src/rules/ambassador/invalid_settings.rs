@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "ambassador/invalid-settings",
     severity: Severity::Error,
     summary: "`trafficRouting.ambassador` lists no Mapping",
-    why: "The controller routes to the canary through copies of the listed Mappings, and rejects a Rollout that \
-          lists none.",
+    why: "Argo Rollouts reaches the canary through copies of the listed Mappings. It rejects a Rollout \
+          that lists none.",
     bad: "
 ambassador: {mappings: []}
 ",
@@ -25,8 +25,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if mappings.is_list() && mappings.is_empty() {
         cx.report(
             mappings,
-            "`mappings` lists nothing, so the Rollout will be rejected",
-            "list each Mapping that leads to the stable Service",
+            "`mappings` is empty, so the Rollout will be rejected",
+            "list each Mapping that routes to the stable Service",
         );
     }
 }

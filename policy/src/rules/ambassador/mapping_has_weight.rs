@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "ambassador/mapping-has-weight",
     severity: Severity::Error,
     summary: "A stable Mapping has a weight",
-    why: "The stable Mapping must take whatever its canary copy leaves, so Argo Rollouts rejects a Rollout whose \
-          Mapping has a weight of its own.",
+    why: "The stable Mapping must take all traffic that the canary Mapping does not. So Argo Rollouts \
+          rejects a Rollout whose Mapping has a weight.",
     bad: "
 kind: Mapping
 spec: {prefix: /, service: checkout-stable, weight: 100}

@@ -4,10 +4,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "ambassador/wrong-service",
     severity: Severity::Error,
-    summary: "A stable Mapping does not lead to the stable Service",
-    why: "From 1.7 the controller makes the canary Mapping by replacing the stable Service's name in `service`. If \
-          the name is not there, both Mappings lead to the same place and the weights do nothing. In any release, \
-          the requests that the canary Mapping leaves do not go to the stable pods alone.",
+    summary: "A stable Mapping does not route to the stable Service",
+    why: "Requests that skip the canary Mapping should reach only the stable pods, and here they do \
+          not.\n\n\
+          Since 1.7 it is worse. Argo Rollouts builds the canary Mapping by replacing the stable Service's \
+          name in `service`. If that name is not there, both Mappings route to the same place, and the \
+          weights do nothing.",
     bad: "
 kind: Mapping
 spec: {prefix: /, service: 'checkout:80'}
@@ -28,7 +30,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(name) = ambassador::service_name(mapping).filter(|name| *name != stable) {
             cx.report(
                 mapping.at("spec.service"),
-                format!("{mapping} leads to `{name}` and not the stable Service, so requests will not follow the weights"),
+                format!("{mapping} routes to `{name}`, not the stable Service, so requests will not follow \
+                     the weights"),
                 format!("send it to `{stable}`"),
             )
             .related(field, "the stable Service");

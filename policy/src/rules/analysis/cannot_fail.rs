@@ -10,10 +10,11 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/cannot-fail",
     severity: Severity::Warning,
     summary: "An analysis passes whatever it measures",
-    why: "A metric fails only when its failures exceed `failureLimit`, so a limit as high as `count` is \
-          out of reach; with neither `count` nor `interval` there is one measurement. A query with no \
-          condition always succeeds, and a metric in `dryRun` is not counted. A bad version is promoted, \
-          and the analysis shows green.",
+    why: "A bad version is promoted while the analysis shows green. There are three causes:\n\n\
+          - `failureLimit` is as high as `count`. A metric fails only when its failures exceed the limit. \
+          With no `count` and no `interval`, there is one measurement.\n\
+          - A query has no condition, so it always succeeds.\n\
+          - Every metric is in `dryRun`, so none counts.",
     bad: "
 count: 3
 failureLimit: 3
@@ -46,7 +47,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 *via,
                 "every metric of this analysis is a dry run, so it cannot fail",
-                "take the metrics that you trust out of `dryRun`",
+                "remove the metrics that you trust from `dryRun`",
             )
             .related(*first, "results are recorded and not counted");
         }

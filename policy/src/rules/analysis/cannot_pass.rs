@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/cannot-pass",
     severity: Severity::Error,
     summary: "No result can satisfy a metric's conditions",
-    why: "`failureCondition` wins when both conditions hold. If it holds whenever `successCondition` does, \
-          usually because a comparison is the wrong way round, no measurement succeeds and a good version \
-          is rolled back.",
+    why: "When both conditions are true, `failureCondition` wins. If it is true whenever \
+          `successCondition` is, no measurement succeeds, and a good version is rolled back. The usual \
+          cause is a reversed comparison.",
     bad: "
 successCondition: result[0] >= 0.95
 failureCondition: result[0] >= 0.90
@@ -37,7 +37,7 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, _: &Context
         (Some(false), _) => ("successCondition", "is never true"),
         (_, Some(true)) => ("failureCondition", "is always true"),
         _ if !success.is_empty() && success.implies(&failure) => {
-            ("failureCondition", "holds whenever `successCondition` does")
+            ("failureCondition", "is true whenever `successCondition` is")
         }
         _ => return,
     };

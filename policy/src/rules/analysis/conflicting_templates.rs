@@ -9,9 +9,11 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/conflicting-templates",
     severity: Severity::Error,
     summary: "The templates of one analysis cannot be merged",
-    why: "The controller merges all templates of an analysis, nested ones included, into one AnalysisRun. \
-          It refuses two metrics with one name, two different defaults for one argument even if the caller \
-          passes a value, and two `dryRun` or `measurementRetention` entries for one name.",
+    why: "Argo Rollouts merges all templates of an analysis into one AnalysisRun, including nested \
+          templates. The merge fails on:\n\n\
+          - two metrics with the same name\n\
+          - two different defaults for one argument, even if you pass a value\n\
+          - two `dryRun` or `measurementRetention` entries for the same name",
     bad: "
 # The analysis also uses http-errors, which has a metric called errors.
 kind: AnalysisTemplate

@@ -7,10 +7,12 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/empty-result-errors",
     severity: Severity::Warning,
     summary: "A condition indexes a Prometheus result that can be empty",
-    why: "A query that matches no series gives an empty list, as a count of errors does while a canary has had \
-          none. `result[0]` is then an error, not a failure, and five in a row abort the release with \
-          `slice index out of range`. Say in the condition or the query what no data means. Other queries are \
-          empty only with no traffic, where an abort may be intended, so only `pedantic` reports them.",
+    why: "A query that matches no series returns an empty list. A count of errors does that until the \
+          canary has its first error. `result[0]` is then an error, and five in a row abort the release \
+          with `slice index out of range`.\n\n\
+          Say what no data means, in the condition or in the query.\n\n\
+          Other queries are empty only when there is no traffic, and then you may want the abort. Only \
+          `pedantic` reports those.",
     bad: "
 successCondition: result[0] < 1
 provider:
@@ -48,7 +50,8 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Contex
         {
             faults.add(
                 field,
-                format!("`{key}` of metric `{}` is an error while the query has no data, which can abort a good release", metric.name()),
+                format!("`{key}` of metric `{}` errors when the query has no data, so a good release can be \
+                     aborted", metric.name()),
                 "test `len(result)` first, or end the query with a fallback such as `or vector(0)`",
             );
             return;

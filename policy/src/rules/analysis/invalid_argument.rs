@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/invalid-argument",
     severity: Severity::Error,
     summary: "An argument's `valueFrom` cannot be resolved",
-    why: "A `fieldRef` reads the Rollout itself, not its pods. A path that it cannot follow stops the \
-          analysis. A label that the Rollout lacks, or an unknown `podTemplateHashValue`, gives an empty \
-          string, and the query then measures the wrong pods or none.",
+    why: "A `fieldRef` reads the Rollout, not its pods. An invalid path stops the analysis. A label that \
+          the Rollout lacks gives an empty string, and so does an unknown `podTemplateHashValue`. The \
+          query then measures the wrong pods, or none.",
     bad: "
 valueFrom:
   fieldRef: {fieldPath: metadata.labels.app}
@@ -49,7 +49,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             Some(path) if path.starts_with("metadata") => check_metadata_path(field, path, cx),
             Some(path) if cx.argo_lacks(Behaviour::FieldRefBeyondMetadata) => {
                 let message = format!(
-                    "before {}, Argo Rollouts can read only `metadata` and not `{path}`, {CANNOT_START}",
+                    "Argo Rollouts before {} cannot read `{path}`, only `metadata`, {CANNOT_START}",
                     Behaviour::FieldRefBeyondMetadata.since()
                 );
                 cx.report(field, message, "pass a `value`, or upgrade");
@@ -76,7 +76,7 @@ fn check_metadata_path(field: Node, path: &str, cx: &mut Context) {
             let help = match closest(key, given.fields().map(|(key, _)| key)) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!(
-                    "add it to the Rollout's own `metadata.{map}`; those of the pod template are not read"
+                    "add it to the Rollout's own `metadata.{map}`; the pod template is not read"
                 ),
             };
             cx.report(
@@ -113,7 +113,7 @@ fn check_spec_path(field: Node, path: &str, cx: &mut Context) {
             cx.report(
                 field,
                 format!("`{path}` is not a single value, {CANNOT_START}"),
-                "lead the path on to a string or a number",
+                "extend the path until it reaches a string or a number",
             );
         }
         // The controller or an autoscaler sets it.
@@ -121,7 +121,7 @@ fn check_spec_path(field: Node, path: &str, cx: &mut Context) {
             cx.report(
                 field,
                 format!("the Rollout has nothing at `{path}`, so the argument is empty or the analysis cannot start"),
-                "write keys and indexes between dots, with no quotes, as in `spec.template.spec.containers.0.image`",
+                "separate keys and indexes with dots, as in `spec.template.spec.containers.0.image`",
             )
             .severity(Severity::Warning);
         }

@@ -9,9 +9,10 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/invalid-condition",
     severity: Severity::Error,
     summary: "A condition cannot be evaluated",
-    why: "Conditions are compiled only when the first measurement comes in, in the middle of a release. \
-          This finds unknown names, plain slips of syntax, and a `result` used as the wrong type: a \
-          Prometheus vector is a list, a Datadog result is one number, and neither can be compared with a \
+    why: "Argo Rollouts compiles a condition only when the first measurement arrives, in the middle of a \
+          release. This rule finds unknown names, syntax mistakes, and a `result` used as the wrong \
+          type.\n\n\
+          A Prometheus vector is a list. A Datadog result is one number. Neither can be compared with a \
           string. `if` and chained comparisons need Argo Rollouts 1.10.",
     bad: "
 # With a Prometheus query that gives a vector
@@ -68,7 +69,7 @@ fn explain(flaw: Flaw) -> (String, String) {
         Flaw::UnknownName(name) => {
             let help = match closest(name, ["result", "and", "or", "not", "true", "false", "nil"]) {
                 Some(meant) => format!("did you mean `{meant}`?"),
-                None => "the measurement is called `result`, and a string needs quotes".to_owned(),
+                None => "use `result` for the measurement, and put strings in quotes".to_owned(),
             };
             return (format!("uses the unknown name `{name}`"), help);
         }
@@ -76,7 +77,7 @@ fn explain(flaw: Flaw) -> (String, String) {
         Flaw::EndsInOperator(_) => ("ends in an operator", "finish the expression"),
         Flaw::UnclosedQuote => ("has a quote that is not closed", "close it"),
         Flaw::UnbalancedBrackets => {
-            ("has brackets that do not pair up", "close each bracket with its own kind")
+            ("has unbalanced brackets", "close each bracket")
         }
         Flaw::Assignment => ("has a stray `=`", "compare with `==`, `>=` or `<=`"),
         Flaw::NotBoolean => ("is neither true nor false", "compare `result` with it"),
@@ -93,7 +94,7 @@ fn type_fault(metric: Metric, condition: &Condition) -> Option<(String, String)>
     } else if gives_number(metric) && condition.indexes_result() {
         ("indexes a result that is one number", "use `result` without the index")
     } else if (gives_list(metric) || gives_number(metric)) && condition.is_bare_result() {
-        ("is a number and not true or false", "compare it with a threshold")
+        ("is a number, not true or false", "compare it with a threshold")
     } else {
         match condition.mismatched_literal(measured(metric))? {
             "true" | "false" => ("compares a number with a boolean", "compare it with `1` or `0`"),

@@ -9,8 +9,9 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/invalid-metric",
     severity: Severity::Error,
     summary: "A metric's name, schedule or limits are invalid",
-    why: "The API server and the Rollout's validation both accept these. They come to light when the \
-          AnalysisRun starts, in the middle of a release: it ends in `Error`, and the release is aborted.",
+    why: "The API server accepts these mistakes, and so does the Rollout's validation. They show only when \
+          the AnalysisRun starts, in the middle of a release. The run ends in `Error`, and the release is \
+          aborted.",
     bad: "
 count: 5
 ",
@@ -42,7 +43,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for (first, again) in repeats(metrics.items().map(|metric| metric.get("name"))) {
         cx.report(
             again,
-            format!("two metrics are called `{again}`, so the analysis cannot start"),
+            format!("two metrics are named `{again}`, so the analysis cannot start"),
             "rename one",
         )
         .related(first, "the first");
@@ -80,7 +81,7 @@ fn check_limits<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Contex
         add(
             "failureLimit",
             format!(
-                "switches `failureLimit` off, which needs Argo Rollouts {}",
+                "turns `failureLimit` off, which needs Argo Rollouts {}",
                 Behaviour::FailureLimitOff.since()
             ),
             "use 0 or more".into(),

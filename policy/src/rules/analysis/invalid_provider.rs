@@ -10,8 +10,8 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/invalid-provider",
     severity: Severity::Error,
     summary: "A metric's provider cannot take a measurement",
-    why: "A metric needs exactly one provider, and each provider checks its settings only when it is first \
-          asked to measure. The run then ends in `Error`, and the release is aborted.",
+    why: "A metric needs exactly one provider. The provider checks its settings only at the first \
+          measurement. If they are invalid, the run ends in `Error`, and the release is aborted.",
     bad: "
 prometheus:
   address: prometheus.monitoring:9090
@@ -111,7 +111,7 @@ impl<'a> Provider<'a, '_> {
             {
                 self.add(
                     oauth,
-                    "has a `tokenUrl` but no full client",
+                    "has a `tokenUrl` without full client credentials",
                     "set both `clientId` and `clientSecret`",
                 );
             }
@@ -163,7 +163,7 @@ impl<'a> Provider<'a, '_> {
         // `seconds` rounds, and `500ms` is valid.
         let is_positive = |text: &str| !text.starts_with('-') && text.contains(|c| matches!(c, '1'..='9'));
         if self.metric.text(PATH).is_some_and(|text| seconds(&text).is_some() && !is_positive(&text)) {
-            self.add(self.metric.node.at(PATH), "has a `requestTimeout` of no time", "set one such as `30s`");
+            self.add(self.metric.node.at(PATH), "has a `requestTimeout` of zero or less", "set one such as `30s`");
         }
     }
 
@@ -187,7 +187,7 @@ impl<'a> Provider<'a, '_> {
         let Some(job) = self.metric.node.at("provider.job.spec").present() else { return };
         let policy = self.metric.text("provider.job.spec.template.spec.restartPolicy");
         if policy.is_some_and(|policy| policy != "Never" && policy != "OnFailure") {
-            let fault = "has a Job whose pods would always restart, which the API server refuses";
+            let fault = "has a Job with an invalid `restartPolicy`";
             self.add(
                 job.at("template.spec.restartPolicy"),
                 fault,

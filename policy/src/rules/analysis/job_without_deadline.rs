@@ -5,9 +5,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "analysis/job-without-deadline",
     severity: Severity::Warning,
-    summary: "A Job of a background analysis can hang, and then counts as a success",
+    summary: "A background analysis Job can hang, and then counts as a success",
     why: "A Job that hangs, or cannot pull its image, never fails by itself. The steps do not wait for a \
-          background analysis. At promotion the controller deletes the Job and records a success, so the \
+          background analysis. At promotion, Argo Rollouts deletes the Job and records a success. The \
           release goes out untested.",
     bad: "
 job:
@@ -33,7 +33,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 cx.report(
                     via,
                     format!(
-                        "if the Job of metric `{}` hangs, the release will be promoted untested",
+                        "the Job of metric `{}` has no deadline, so if it hangs the release is \
+                         promoted untested",
                         metric.get("name")
                     ),
                     "set the Job's `activeDeadlineSeconds` to less than the steps take",

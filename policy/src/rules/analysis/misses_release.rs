@@ -8,10 +8,11 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/misses-release",
     severity: Severity::Warning,
     summary: "A background analysis does not watch the canary steps",
-    why: "A background analysis starts at `startingStep`, counted from 0, and is stopped and counted as a \
-          success when the release is promoted. It guards nothing if it starts after the last step, if the \
-          pauses are over before it can fail, or if it measures just once, before the canary has served a \
-          request.",
+    why: "A background analysis starts at `startingStep`, counted from 0. At promotion it is stopped and \
+          counts as a success. It protects nothing if:\n\n\
+          - it starts after the last step\n\
+          - the pauses end before it can fail\n\
+          - it measures only once, before the canary has served a request",
     bad: "
 analysis:
   startingStep: 2
@@ -39,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         return;
     }
     if skipped >= steps {
-        let effect = if skipped == steps { "starts only when they are over" } else { "never starts" };
+        let effect = if skipped == steps { "starts only after the last one" } else { "never starts" };
         cx.report(
             start,
             format!(
@@ -63,7 +64,8 @@ fn check_metrics(run: &Run, skipped: usize, paused: Option<u64>, cx: &mut Contex
             let (paused, needed) = (in_words(paused), in_words(needed));
             cx.report(
                 via,
-                format!("metric `{name}` needs {needed} to fail and the steps pause for {paused}, so a bad version can be promoted first"),
+                format!("metric `{name}` needs {needed} to fail and the pauses last {paused}, so a bad \
+                     version can be promoted first"),
                 "lengthen the pauses, or lower `initialDelay`, `interval` or `failureLimit`",
             )
             .related(name, format!("cannot fail before {needed}"));
@@ -74,7 +76,8 @@ fn check_metrics(run: &Run, skipped: usize, paused: Option<u64>, cx: &mut Contex
         {
             cx.report(
                 via,
-                format!("metric `{name}` is measured once, as the release starts, so it never sees the canary's traffic"),
+                format!("metric `{name}` is measured only once, at the start, so it never sees the canary's \
+                     traffic"),
                 "give it an `interval`, or run the template as a step after a pause",
             )
             .related(name, "has no `interval`");

@@ -8,9 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/missing-argument",
     severity: Severity::Error,
     summary: "An argument has no default and is not passed",
-    why: "No AnalysisRun can be made, so the controller marks the Rollout `InvalidSpec`, or an experiment \
-          ends in an error. In a template, only `value` and `secretKeyRef` are defaults: a `fieldRef` \
-          works in the Rollout alone.",
+    why: "Argo Rollouts cannot create the AnalysisRun. It marks the Rollout `InvalidSpec`, or the \
+          experiment ends in an error.\n\n\
+          In a template, only `value` and `secretKeyRef` are defaults. A `fieldRef` works only in the \
+          Rollout.",
     bad: "
 # The template declares the argument app.
 - analysis:
@@ -77,7 +78,7 @@ fn check_run(run: &Run, cx: &mut Context) {
         };
         cx.report(
             *via,
-            format!("{} needs the argument `{name}`, which is not passed, {effect}", arg.object()),
+            format!("{} does not get its argument `{name}`, {effect}", arg.object()),
             help,
         )
         .related(arg.get("name"), label);

@@ -6,9 +6,9 @@ use crate::wording::MOST_CANDIDATES;
 pub(super) const RULE: Rule = Rule {
     id: "analysis/misspelt-argument",
     severity: Severity::Warning,
-    summary: "An argument is passed under a name that is nearly the template's",
-    why: "The controller drops an argument that no template declares, and says nothing. The one that was \
-          meant keeps its default, so the analysis measures something else.",
+    summary: "An argument's name is misspelt, so the template ignores it",
+    why: "Argo Rollouts silently drops an argument that no template declares. The argument that you meant \
+          keeps its default, so the analysis measures something else.",
     bad: "
 # The template declares service-name, with a default.
 args: [{name: service_name, value: checkout}]

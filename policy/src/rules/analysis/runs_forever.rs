@@ -9,9 +9,10 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/runs-forever",
     severity: Severity::Error,
     summary: "A step or a promotion waits for a metric that never ends",
-    why: "A metric with an `interval` and no `count` is measured until it is stopped, which suits only a \
-          background analysis. Anywhere else the controller marks the Rollout `InvalidSpec`. It judges \
-          `count` from the template's defaults, so a `count` that comes from an argument needs one.",
+    why: "A metric with an `interval` and no `count` runs until it is stopped. Only a background analysis \
+          may do that. Anywhere else, Argo Rollouts marks the Rollout `InvalidSpec`.\n\n\
+          It validates `count` with the template's defaults. So an argument that sets `count` needs a \
+          default.",
     bad: "
 interval: 1m
 ",
@@ -45,10 +46,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 } else if is_rejected && cx.argo_has(Behaviour::CountFromDefaults) {
                     cx.report(
                         *via,
-                        format!("Argo Rollouts takes metric `{name}` of {template} for endless, whatever is passed, {REJECTED}"),
+                        format!("the default `count` of metric `{name}` in {template} never ends, {REJECTED}"),
                         "give the argument a default above 0 in the template",
                     )
-                    .related(count, "validated with the template's defaults alone");
+                    .related(count, "validated with the template's defaults only");
                 }
             }
         }

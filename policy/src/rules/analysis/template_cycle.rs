@@ -8,8 +8,9 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/template-cycle",
     severity: Severity::Error,
     summary: "An analysis template includes itself",
-    why: "The controller follows nested templates without looking for cycles. As soon as a Rollout uses \
-          this one, it overflows its stack and crashes, which stops every release that it manages.",
+    why: "Argo Rollouts follows nested templates without checking for cycles. When a Rollout uses this \
+          template, the controller overflows its stack and crashes. That stops every release that it \
+          manages.",
     bad: "
 metadata: {name: all-checks}
 spec:
@@ -37,7 +38,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     "remove one reference of the cycle",
                 );
                 if !reference.0.is(first.0) {
-                    report.related(reference.name(), "leads back here");
+                    report.related(reference.name(), "refers back here");
                 }
                 return;
             }

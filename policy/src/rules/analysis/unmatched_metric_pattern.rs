@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/unmatched-metric-pattern",
     severity: Severity::Error,
     summary: "A `dryRun` or `measurementRetention` entry matches no metric",
-    why: "`metricName` is a regular expression, and one that matches no metric of the run ends it in \
-          `Error`, which aborts the release. The entries of an experiment apply to each of its analyses. \
-          A pattern that does not compile here, such as one with a Unicode class, is not judged.",
+    why: "`metricName` is a regular expression. If it matches no metric, the run ends in `Error`, and the \
+          release is aborted. An experiment's entries apply to each of its analyses.\n\n\
+          A pattern that rollguard cannot compile, such as one with a Unicode class, is skipped.",
     bad: r#"
 dryRun:
   - metricName: "*"

@@ -10,10 +10,10 @@ pub(super) const RULE: Rule = Rule {
     id: "analysis/unresolved-placeholder",
     severity: Severity::Error,
     summary: "A metric has a `{{placeholder}}` that no argument fills",
-    why: "Every `{{...}}` in a metric must be `{{args.NAME}}` with `NAME` declared in the template's own \
-          `args`; passing it is not enough. Otherwise the Rollout is marked `InvalidSpec` or the run ends \
-          in an error. Only a background analysis or an experiment may rely on another template to declare \
-          it.",
+    why: "Every `{{...}}` in a metric must be `{{args.NAME}}`, and the template must declare `NAME` in its \
+          own `args`. Passing it is not enough. Otherwise the Rollout is marked `InvalidSpec`, or the run \
+          ends in an error.\n\n\
+          Only a background analysis or an experiment may rely on another template's declaration.",
     bad: r#"
 args: [{name: app}]
 metrics:
@@ -60,7 +60,7 @@ fn check_own_metrics(subject: Object, cx: &mut Context) {
                 Piece::Unclosed => ("`{{` is not closed".to_owned(), "close it with `}}`"),
                 Piece::Placeholder(tag) if !tag.starts_with("args.") => (
                     format!("`{{{{{tag}}}}}` is not an argument"),
-                    "write `{{args.NAME}}`; there is no escape for `{{`, but an argument's value may have one",
+                    "write `{{args.NAME}}`; for a literal `{{`, put it in an argument's value",
                 ),
                 _ => continue,
             };

@@ -6,10 +6,10 @@ use crate::rules::spelling::has_slip;
 pub(super) const RULE: Rule = Rule {
     id: "analysis/wrong-scope",
     severity: Severity::Warning,
-    summary: "A template was found only in the other scope",
-    why: "`clusterScope` chooses between an AnalysisTemplate and a ClusterAnalysisTemplate, and the \
-          controller never tries the other. Unless the cluster has one of the right kind too, the Rollout \
-          is marked `InvalidSpec`.",
+    summary: "`clusterScope` points at the wrong kind of template",
+    why: "`clusterScope` chooses between an AnalysisTemplate and a ClusterAnalysisTemplate. Argo Rollouts \
+          never tries the other kind. If the cluster has no template of the chosen kind, the Rollout is \
+          marked `InvalidSpec`.",
     bad: "
 # success-rate is a ClusterAnalysisTemplate.
 - templateName: success-rate
@@ -41,7 +41,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             cx.report(
                 reference.name(),
-                format!("the controller looks for {wanted} `{name}` and will not use {other}"),
+                format!("Argo Rollouts looks for {wanted} `{name}`, so it will not find {other}"),
                 help,
             )
             .related(other.root().get("kind"), "the other scope");

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "apisix/invalid-settings",
     severity: Severity::Error,
     summary: "`trafficRouting.apisix` names no ApisixRoute",
-    why: "The schema lets `route` be left out, but the controller panics without it, and the Rollout never \
+    why: "The CRD does not require `route`, but Argo Rollouts panics without it. The Rollout never \
           advances.",
     bad: "
 apisix: {}

@@ -5,8 +5,8 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "apisix/route-name-taken",
     severity: Severity::Error,
-    summary: "A header route has the name of an ApisixRoute that the Rollout did not make",
-    why: "For a `setHeaderRoute` step the controller makes an ApisixRoute with the step's name. It refuses to \
+    summary: "A header route has the name of an existing ApisixRoute",
+    why: "A `setHeaderRoute` step creates an ApisixRoute with the step's name. Argo Rollouts refuses to \
           change one that it does not own, so the release stops at that step.",
     bad: "
 # The Rollout's own ApisixRoute is called checkout.
@@ -30,7 +30,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!(
-                    "{other} exists and was not made by this Rollout, so the release will stop at this step"
+                    "{other} already exists and the Rollout does not own it, so the release will stop \
+                     at this step"
                 ),
                 "give the header route a name that no ApisixRoute has, here and in `managedRoutes`",
             )

@@ -5,10 +5,10 @@ use crate::wording::counted;
 pub(super) const RULE: Rule = Rule {
     id: "appmesh/invalid-router",
     severity: Severity::Error,
-    summary: "The VirtualService has no VirtualRouter of the shape that Argo Rollouts needs",
-    why: "The VirtualService must be provided by a VirtualRouter with at least one route. Argo Rollouts rejects \
-          the Rollout unless every route of it has exactly two weighted targets, even a route that the Rollout \
-          does not list.",
+    summary: "The App Mesh VirtualRouter is missing, or its routes lack two targets",
+    why: "The VirtualService must be provided by a VirtualRouter with at least one route. Every route \
+          needs exactly two weighted targets, even a route that the Rollout does not list. Otherwise Argo \
+          Rollouts rejects the Rollout.",
     bad: "
 weightedTargets:
   - {virtualNodeRef: {name: checkout-stable}, weight: 100}
@@ -47,12 +47,12 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 let help = if route.is_owned() {
                     "give it the stable and the canary VirtualNode, and no other"
                 } else {
-                    "even routes that the Rollout does not use are checked: give it two, one with `weight: 0` if need be"
+                    "give it two targets, one with `weight: 0` if needed; unused routes are validated too"
                 };
                 let targets = counted(route.backends.len(), "weighted target");
                 cx.report(
                     route.list,
-                    format!("{route} has {targets} and not 2, so the Rollout will be rejected"),
+                    format!("{route} has {targets}, not 2, so the Rollout will be rejected"),
                     help,
                 )
                 .related(router.field, "uses this VirtualRouter");

@@ -7,7 +7,8 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "`trafficRouting.appMesh` lacks its VirtualService or two different VirtualNodes",
     why: "Argo Rollouts rejects a Rollout without `virtualService`, and panics on one without \
-          `virtualNodeGroup`. If both sides are one VirtualNode, it is pointed at each side's pods in turn.",
+          `virtualNodeGroup`. If stable and canary are the same VirtualNode, it points that node at each \
+          side's pods in turn.",
     bad: "
 appMesh:
   virtualService: {name: checkout}

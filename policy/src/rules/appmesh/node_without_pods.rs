@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "appmesh/node-without-pods",
     severity: Severity::Error,
     summary: "The stable or canary VirtualNode selects none of the Rollout's pods",
-    why: "The controller adds the pod template hash to the VirtualNode's `podSelector` and removes nothing. With a \
-          label that the pods lack, they never join the mesh as that node.",
+    why: "Argo Rollouts adds the pod template hash to the VirtualNode's `podSelector`, and keeps the other \
+          labels. If the pods lack one of those, they never join the mesh as that node.",
     bad: "
 kind: VirtualNode
 spec:
@@ -40,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     "the {side} pods have no label `{}: {label}`, so {node} will select none",
                     label.key().unwrap_or_default()
                 ),
-                "remove the label; the controller tells the two nodes apart by the pod template hash",
+                "remove the label; the pod template hash already separates the two nodes",
             )
             .related(template.at("metadata.labels"), "the pods' labels");
         }

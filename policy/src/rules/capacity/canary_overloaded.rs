@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/canary-overloaded",
     severity: Severity::Warning,
     summary: "`setCanaryScale` keeps the canary too small for its weight",
-    why: "A `setCanaryScale` stays in force for every step after it, so a later `setWeight` adds \
-          traffic and no pods. The canary then fails from load and not from its code. This is \
-          reported once each pod has more than one and a half times its normal traffic.",
+    why: "A `setCanaryScale` applies to every later step. So a later `setWeight` adds traffic but no pods, \
+          and the canary fails from load.\n\n\
+          This is reported when each pod gets more than 1.5 times its normal traffic.",
     bad: "
 replicas: 10
 steps:
@@ -48,7 +48,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let report = cx.report(
             at,
             format!(
-                "{weight} of traffic will go to {pods}, each with {:.1} times its normal load",
+                "{weight} of traffic will go to {pods}, so each gets {:.1} times its normal load",
                 load(worst)
             ),
             format!(

@@ -7,9 +7,10 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/canary-without-pods",
     severity: Severity::Warning,
     summary: "A step gives the canary weight and no pods",
-    why: "A canary with no pods gets no traffic whatever its weight, so pauses and analyses pass \
-          without testing the new version. That follows from a `setCanaryScale` of 0 or, with no \
-          router, from rounding when `maxSurge` is 0 and there are few replicas.",
+    why: "A canary with no pods gets no traffic, whatever its weight. Pauses and analyses then pass \
+          without testing the new version.\n\n\
+          The cause is a `setCanaryScale` of 0. With no router it can also be rounding, when `maxSurge` is \
+          0 and there are few replicas.",
     bad: "
 steps:
   - setCanaryScale: {replicas: 0}
@@ -47,11 +48,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         };
         let report = cx.report(
             at,
-            format!("the canary will have a weight of {weight} and no pods, so it gets no traffic"),
-            "give the canary pods whenever it has weight: `setCanaryScale: {matchTrafficWeight: true}` does",
+            format!("the canary has a weight of {weight} but no pods, so it gets no traffic"),
+            "use `setCanaryScale: {matchTrafficWeight: true}`, which gives it pods whenever it has weight",
         );
         if !at.is(pin.node) {
-            report.related(pin.node, "keeps the canary at no pods");
+            report.related(pin.node, "keeps the canary at zero pods");
         }
     }
 }

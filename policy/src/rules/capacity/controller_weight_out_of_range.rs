@@ -8,12 +8,14 @@ use crate::wording::counted;
 pub(super) const RULE: Rule = Rule {
     id: "capacity/controller-weight-out-of-range",
     severity: Severity::Warning,
-    summary: "This release of Argo Rollouts can compute a weight that is out of range",
-    why: "With `dynamicStableScale`, an abort and a full promotion take the weight from the number of \
-          available pods. Before 1.7, an abort with more stable pods than replicas gives the canary a \
-          negative weight. From 1.2, a full promotion with more canary pods than replicas gives it \
-          more than all traffic, and `maxTrafficWeight` times the pods overflows 32 bits. \
-          `rollguard weights` gives the right answer in each of these states.",
+    summary: "This version of Argo Rollouts can compute a weight that is out of range",
+    why: "With `dynamicStableScale`, an abort or a full promotion takes the weight from the number of \
+          available pods. That goes wrong in three ways:\n\n\
+          - Before 1.7, an abort with more stable pods than replicas gives the canary a negative weight.\n\
+          - Since 1.2, a full promotion with more canary pods than replicas gives it more than all \
+          traffic.\n\
+          - `maxTrafficWeight` times the number of pods can overflow 32 bits.\n\n\
+          `rollguard weights` gives the right split in each case.",
     bad: "
 replicas: 100
 dynamicStableScale: true
@@ -44,7 +46,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if cx.argo_lacks(Behaviour::AbortWeightNotNegative) {
         cx.report(
             dynamic,
-            "an abort just after a scale-down will give the canary a negative weight: five stable pods for four replicas make -25",
+            "an abort just after a scale-down will give the canary a negative weight; five stable \
+             pods for four replicas give -25",
             format!("upgrade Argo Rollouts to {} or later, or turn off `dynamicStableScale`", Behaviour::AbortWeightNotNegative.since()),
         );
     }
@@ -56,7 +59,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             canary.0.at("trafficRouting.maxTrafficWeight"),
             format!(
-                "this times {} overflows 32 bits, so an abort or a full promotion will set a wrong weight",
+                "this weight times {} overflows 32 bits, so an abort or a full promotion will set a \
+                 wrong weight",
                 counted(most, "pod")
             ),
             format!("keep `maxTrafficWeight` at or below {}", LARGEST / most),
@@ -79,7 +83,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             cause,
             format!(
-                "with {} for {}, a full promotion will give the canary a weight of {weight} out of {}",
+                "the canary has {} for {}, so a full promotion will give it a weight of {weight} out \
+                 of {}",
                 counted(moment.pods.canary, "canary pod"),
                 counted(strategy.replicas, "replica"),
                 strategy.total.get()
@@ -91,7 +96,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             dynamic,
             format!(
-                "if {} scales down during a full promotion, the canary's weight can pass {}",
+                "{} can scale down during a full promotion, so the canary's weight can exceed {}",
                 range.by,
                 strategy.total.get()
             ),

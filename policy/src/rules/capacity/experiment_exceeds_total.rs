@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/experiment-exceeds-total",
     severity: Severity::Error,
     summary: "An experiment's weights and the canary's add up to more than all traffic",
-    why: "An experiment's weights come out of what the latest `setWeight` left for stable. When they \
-          are more than that, stable's weight is negative. A router refuses it, or takes it as 0 and \
-          divides traffic in other proportions than were asked.",
+    why: "An experiment takes its weights from what the last `setWeight` left for stable. If it takes \
+          more, the stable weight is negative. The router refuses that, or reads it as 0 and splits \
+          traffic differently than you asked.",
     bad: "
 - setWeight: 80
 - experiment:
@@ -44,7 +44,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let report = cx.report(
             templates,
             format!(
-                "the experiment takes {asked} and the canary {}, which leaves {} for stable",
+                "the experiment takes {asked} and the canary {}, so stable is left with {}",
                 step.weight,
                 room - asked
             ),
@@ -53,7 +53,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             ),
         );
         if let Some(weight) = latest_weight {
-            report.related(weight, "still in force");
+            report.related(weight, "still applies");
         }
     }
 }

@@ -8,8 +8,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/experiment-overloaded",
     severity: Severity::Warning,
     summary: "An experiment's template has far too few pods for its weight",
-    why: "A template has one pod unless it says otherwise, whatever its weight. This is reported when \
-          it has no pods, or each has more than three times the normal traffic.",
+    why: "An experiment template has one pod by default, whatever its weight.\n\n\
+          This is reported when it has no pods, or when each gets more than three times the normal \
+          traffic.",
     bad: "
 replicas: 20
 templates:

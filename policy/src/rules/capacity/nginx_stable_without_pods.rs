@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/nginx-stable-without-pods",
     severity: Severity::Warning,
     summary: "Under NGINX, the release waits with no stable pods",
-    why: "At the full weight `dynamicStableScale` removes the last stable pod. ingress-nginx answers 503 \
-          when the main Ingress has no endpoints, even if the canary has all the weight, and goes on \
-          doing so until the release is promoted.",
+    why: "At full weight, `dynamicStableScale` removes the last stable pod. ingress-nginx returns 503 when \
+          the main Ingress has no endpoints, even if the canary has all the weight. That lasts until the \
+          release is promoted.",
     bad: "
 dynamicStableScale: true
 steps:
@@ -35,10 +35,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some(wait) = run.iter().find(|moment| Moment::lasts(moment)) else { continue };
         cx.report(
             action(first.step.node),
-            "this removes the last stable pod, so ingress-nginx will answer 503 until the release is promoted",
+            "this step removes the last stable pod, so ingress-nginx will return 503 until promotion",
             format!("stop at `setWeight: {}`, which keeps a stable pod, or turn off `dynamicStableScale`", strategy.total.get() - 1),
         )
         .related(canary.0.get("dynamicStableScale"), "shrinks stable with its weight")
-        .related(action(wait.step.node), "requests fail for all of this step");
+        .related(action(wait.step.node), "requests fail during this step");
     }
 }

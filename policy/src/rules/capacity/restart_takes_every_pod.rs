@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/restart-takes-every-pod",
     severity: Severity::Warning,
     summary: "`restartAt` evicts all the pods at once",
-    why: "A restart evicts pods and never starts one first, whatever `maxSurge` says. It takes \
-          `maxUnavailable` of them at a time, and at least one. With one pod, or with a `maxUnavailable` as \
-          large as `replicas`, nothing serves until a new pod is ready.",
+    why: "A restart evicts pods before it starts new ones, whatever `maxSurge` says. It evicts \
+          `maxUnavailable` pods at a time, and at least one. With one pod, or a `maxUnavailable` as large \
+          as `replicas`, nothing serves until a new pod is ready.",
     bad: "
 replicas: 1
 restartAt: '2030-01-15T02:00:00Z'
@@ -42,7 +42,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         Some(limit) => {
             cx.report(field, format!("a restart evicts all {pods} pods at once"), "lower `maxUnavailable`")
-                .related(limit, "as many as there are");
+                .related(limit, "covers every pod");
         }
         None => {}
     }

@@ -8,10 +8,10 @@ use crate::traffic::rehearsal::rehearse;
 pub(super) const RULE: Rule = Rule {
     id: "capacity/route-before-pods",
     severity: Severity::Error,
-    summary: "A header or mirror route is in place while the canary has no pods",
-    why: "Neither `setHeaderRoute` nor `setMirrorRoute` starts any pod, so the requests meant for the \
-          canary never reach it. Since 1.8, Argo Rollouts also removes managed routes whenever the \
-          canary has no available pod, and does not put them back.",
+    summary: "A header or mirror route is added while the canary has no pods",
+    why: "`setHeaderRoute` and `setMirrorRoute` start no pods, so the requests never reach the canary. \
+          Since 1.8, Argo Rollouts also removes managed routes whenever the canary has no available pod. \
+          It does not add them again.",
     bad: "
 - setHeaderRoute: {name: testers, match: [{headerName: x-tester, headerValue: {exact: 'yes'}}]}
 - pause: {}
@@ -45,7 +45,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             } else {
                 cx.report(
                     route,
-                    format!("the canary has no pods yet, so route `{name}` will be removed at once and not put back"),
+                    format!("the canary has no pods yet, so route `{name}` will be removed at once and not \
+                         restored"),
                     "put `setCanaryScale: {replicas: 1}` or a `setWeight` above 0 before this step",
                 );
             }
@@ -56,7 +57,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (name, route) in std::mem::take(&mut in_place) {
             cx.report(
                 route,
-                format!("route `{name}` will not reach the new version: the canary has no pods while the release waits"),
+                format!("the canary has no pods while the release waits, so route `{name}` will not reach the \
+                     new version"),
                 "keep the canary at one pod or more with `setCanaryScale`, or remove the route first",
             )
             .related(super::action(moment.step.node), "no canary pods here");

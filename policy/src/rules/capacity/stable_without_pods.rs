@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/stable-without-pods",
     severity: Severity::Warning,
     summary: "A partial weight replaces every stable pod",
-    why: "With no router, one replica and a `maxSurge` of 0, the only pod is either stable or canary. \
-          From a weight of 50 the canary takes it, and with it all the traffic.",
+    why: "With no router, one replica and a `maxSurge` of 0, the only pod is either stable or canary. At a \
+          weight of 50 or more it is the canary, which then gets all traffic.",
     bad: "
 replicas: 1
 maxSurge: 0
@@ -40,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     cx.report(
         action(first.step.node),
         format!(
-            "this asks for {}, but leaves no stable pod, so the canary takes all traffic",
+            "a weight of {} leaves no stable pod, so the canary gets all traffic",
             strategy.total.in_words(first.step.weight)
         ),
         "allow a surge of 1, or add replicas",

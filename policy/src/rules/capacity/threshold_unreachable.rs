@@ -7,8 +7,8 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/threshold-unreachable",
     severity: Severity::Error,
     summary: "`replicaProgressThreshold` asks for more pods than a step has",
-    why: "The threshold applies to every step that scales the canary. A step with fewer pods than it \
-          asks for never completes.",
+    why: "The threshold applies to every step that scales the canary. A step with fewer pods than the \
+          threshold never completes.",
     bad: "
 replicas: 10
 replicaProgressThreshold: {type: Pods, value: 5}
@@ -38,7 +38,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     cx.report(
         action(stuck.step.node),
         format!(
-            "this step will never complete: its {} cannot meet the threshold",
+            "this step's {} cannot meet the threshold, so it will never complete",
             counted(stuck.pods.canary, "canary pod")
         ),
         "use `type: Percent` with a value of at most 100",

@@ -4,9 +4,9 @@ pub(super) const RULE: Rule = Rule {
     id: "capacity/weight-goes-back",
     severity: Severity::Warning,
     summary: "A `setWeight` is lower than the one before it",
-    why: "A weight is the canary's whole share, not an amount to add, so a lower one takes traffic \
-          back. Usually a digit is missing or two steps are out of order. Going back to 0, or making \
-          room for an experiment, is not reported.",
+    why: "A weight is the canary's total share, not an amount to add. So a lower weight takes traffic \
+          away. Usually a digit is missing, or two steps are out of order.\n\n\
+          A return to 0 is not reported, nor is a drop that makes room for an experiment.",
     bad: "
 - setWeight: 25
 - setWeight: 5
@@ -34,10 +34,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 field,
-                format!("the canary's weight goes back from {higher} to {weight}"),
-                "put the weights in rising order: each is the canary's whole share",
+                format!("the canary's weight drops from {higher} to {weight}"),
+                "put the weights in rising order; each is the canary's total share",
             )
-            .related(earlier, "the weight before");
+            .related(earlier, "the previous weight");
         }
     }
 }

@@ -5,9 +5,10 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/autoscaler-without-requests",
     severity: Severity::Warning,
     summary: "A Rollout's autoscaler measures a resource that its pods do not request",
-    why: "Utilization is a share of the request, so one container without a request makes the metric \
-          unknown and the Rollout stops following its load. A limit counts as a request. So may a \
-          LimitRange, and the rule is silent if one is given.",
+    why: "Utilization is a percentage of the request. If one container has no request, the metric is \
+          unknown, and the Rollout stops scaling.\n\n\
+          A limit counts as a request. A LimitRange may set one, so the rule is silent when the input has \
+          a LimitRange.",
     bad: "
 # The autoscaler has averageUtilization: 70 for cpu.
 containers:
@@ -42,7 +43,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 format!("this container requests no `{resource}`, so {} cannot scale by it", scaler.0),
                 format!("set `resources.requests.{resource}` in every container"),
             )
-            .related(metric, "this is a share of the request");
+            .related(metric, "a percentage of the request");
         }
     }
 }

@@ -5,10 +5,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "conflict/autoscaler-wrong-target",
     severity: Severity::Warning,
-    summary: "An autoscaler that is meant for a Rollout points at something else",
-    why: "The Rollout, which serves the traffic, keeps one size whatever the load. The autoscaler must name \
-          the Rollout by `apiVersion`, `kind` and `name`. Pointed at the Deployment of a `workloadRef` it \
-          does nothing while that has no pods, and otherwise starts pods that skip the release's steps.",
+    summary: "A Rollout's autoscaler targets something else",
+    why: "The Rollout serves the traffic, but it stays the same size under any load. The autoscaler must \
+          name the Rollout by `apiVersion`, `kind` and `name`.\n\n\
+          Do not target the Deployment of a `workloadRef`. While that has no pods, the autoscaler does \
+          nothing. Otherwise it starts pods that skip the release's steps.",
     bad: "
 scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
 ",
@@ -28,7 +29,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let field = scaler.target().get("apiVersion");
         cx.report(
             field,
-            format!("no Rollout is found under this `apiVersion`, so {subject} will not be scaled"),
+            format!("this `apiVersion` has no Rollout, so {subject} will not be scaled"),
             &help,
         )
         .fix_by_setting(field, API_VERSION);
@@ -40,13 +41,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let scales = |kind, name| Autoscaler::scales(scaler, kind, namespace, name);
         if let Some((kind, lender, field)) = lender.filter(|(kind, lender, _)| scales(*kind, lender)) {
             let message = format!(
-                "{} `{lender}` only lends its pod template, so this will not scale the pods of {subject}",
+                "{} `{lender}` only provides the pod template, so the pods of {subject} will not be \
+                 scaled",
                 kind.name
             );
             cx.report(scaler.target(), message, &help).related(field, "the Rollout runs the pods");
         } else if was_converted && scales(Kind::DEPLOYMENT, name) {
             let message =
-                format!("`{name}` is a Rollout and this looks for a Deployment, so it will scale nothing");
+                format!("`{name}` is a Rollout, not a Deployment, so this autoscaler will scale nothing");
             cx.report(scaler.target(), message, &help)
                 .related(subject.at("kind"), "the workload of that name");
         }

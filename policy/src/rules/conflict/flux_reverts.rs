@@ -7,11 +7,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "conflict/flux-reverts",
     severity: Severity::Warning,
-    summary: "Flux puts back a field that another controller sets",
-    why: "A Kustomization applies its manifests again at every `interval`, and so does a HelmRelease with \
-          `driftDetection`. That undoes an autoscaler, scales up the Deployment that Flagger keeps at zero, \
-          and resets the weights of a Rollout. Flux applies on the server, where a list of routes and a \
-          Service's selector are replaced whole, so it also drops the pod hashes that a Rollout adds.",
+    summary: "Flux reverts a field that another controller sets",
+    why: "A Kustomization applies its manifests again at every `interval`. So does a HelmRelease with \
+          `driftDetection`. That undoes an autoscaler, resets a Rollout's weights, and scales up the \
+          Deployment that Flagger keeps at zero.\n\n\
+          Flux uses server-side apply, which replaces a list of routes or a Service selector as a whole. \
+          So it also drops the pod hashes that a Rollout adds.",
     bad: "
 # A Canary targets this Deployment, and a Flux Kustomization applies it.
 spec:
@@ -26,7 +27,7 @@ spec:
     check,
 };
 
-const REVERTS: &str = "this puts it back";
+const REVERTS: &str = "this reverts it";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let candidates = Vec::from_iter(flux::KINDS.into_iter().flat_map(|kind| cx.related(kind)).map(Flux));
@@ -50,10 +51,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let what = match write.what {
             Written::Weights => format!("reset the weights in {object} during a release"),
             Written::SubsetHashes => {
-                format!("drop the pod hashes from {object}, and both subsets will select every pod")
+                format!("drop the pod hashes from {object}, so both subsets will select every pod")
             }
             Written::SelectorHash => {
-                format!("drop the pod hash from {object}, which will then select every revision")
+                format!("drop the pod hash from {object}, so it will select every revision")
             }
             // The weights of the same object say it already.
             Written::Route(_) => continue,

@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/overlapping-selectors",
     severity: Severity::Warning,
     summary: "A Rollout's selector also matches the pods of another workload",
-    why: "Whatever goes by these labels takes those pods for the Rollout's. A Service sends them traffic that \
-          no step controls, and an autoscaler averages over them or stops. This is expected only for as long \
-          as a migration from a Deployment lasts.",
+    why: "Anything that uses these labels will include the other workload's pods. A Service sends them \
+          traffic that no step controls. An autoscaler averages over them, or stops.\n\n\
+          This is normal only while you migrate from a Deployment.",
     bad: "
 # A Deployment's pods also have app: checkout.
 selector:
@@ -45,9 +45,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 selector,
                 format!(
-                    "this also selects the pods of {other}, so Services and autoscalers will mix the two"
+                    "the selector also matches the pods of {other}, so Services and autoscalers will \
+                     mix the two"
                 ),
-                "give each workload a label of its own, or remove the one that has been replaced",
+                "give each workload its own label, or remove the workload that was replaced",
             )
             .related(labels, "their labels");
         }

@@ -8,9 +8,9 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/replace-sync",
     severity: Severity::Warning,
     summary: "Argo CD's `Replace=true` wipes a field that another controller sets",
-    why: "With `Replace=true` a sync sends each manifest as the whole object, so it keeps nothing that Git \
-          leaves out. An autoscaled workload falls to one pod at each release. A Rollout's Service loses its \
-          pod hash, and selects the pods of every revision until the controller writes it again.",
+    why: "With `Replace=true`, a sync replaces the whole object, and drops every field that Git leaves \
+          out. An autoscaled workload falls to one pod at each release. A Rollout's Service loses its pod \
+          hash, and selects every revision until Argo Rollouts writes it again.",
     bad: "
 syncPolicy:
   syncOptions: [Replace=true]
@@ -61,7 +61,7 @@ fn selectors<'a>(rollout: Rollout<'a>, cx: &mut Context<'a>) {
             && synced.reset_of_left_out(&write.fields, ROLLOUTS_CONTROLLER).is_some()
         {
             let message = format!(
-                "each sync of {} will drop the pod hash from {}, which will then select every revision",
+                "each sync of {} will drop the pod hash from {}, so it will select every revision",
                 synced.application.object, synced.object
             );
             cx.report(write.claim, message, help(option, synced)).related(option, REPLACES);
@@ -73,8 +73,8 @@ fn help(option: Node, synced: Synced) -> String {
     if option.object().number() == synced.object.number() {
         format!("remove `Replace=true` from {}", synced.object)
     } else {
-        "remove `Replace=true` from the Application, and set it in the `argocd.argoproj.io/sync-options` \
-         annotation of only the objects that need it"
+        "remove `Replace=true` from the Application; where an object needs it, use the \
+         `argocd.argoproj.io/sync-options` annotation"
             .to_owned()
     }
 }

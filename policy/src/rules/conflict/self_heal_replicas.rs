@@ -5,12 +5,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "conflict/self-heal-replicas",
     severity: Severity::Warning,
-    summary: "Argo CD puts back a `replicas` that another controller sets",
-    why: "Self-heal undoes every change by an autoscaler, so pods are removed just when load needs them. It \
-          also scales up a Deployment that Flagger, or a Rollout's `workloadRef.scaleDown`, has scaled to \
-          zero. `ignoreDifferences` stops self-heal, but the sync of each release still resets the count \
-          unless `RespectIgnoreDifferences=true` is set. That option also freezes each list of routes in \
-          which a weight is ignored, so it is better to leave `replicas` out.",
+    summary: "Argo CD reverts a `replicas` that another controller sets",
+    why: "Self-heal undoes every change by an autoscaler, so pods are removed just when you need them. It \
+          also scales up a Deployment that Flagger or `workloadRef.scaleDown` has scaled to zero.\n\n\
+          The best fix is to leave `replicas` out of Git. `ignoreDifferences` stops self-heal, but each \
+          sync still resets the count unless you set `RespectIgnoreDifferences=true`. That option also \
+          freezes every list of routes in which a weight is ignored.",
     bad: "
 # An autoscaler scales this, and its Application has selfHeal: true.
 spec:
@@ -37,8 +37,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(reset) = synced.reset_in_workload(&[field], rival.field_manager) else { return };
     let what = format!("set `replicas` back to {replicas} {}", rival.outcome);
     let remedy = format!(
-        "remove `replicas`{}, or ignore `/spec/replicas` in the Application's `ignoreDifferences` and set \
-         `RespectIgnoreDifferences=true`",
+        "remove `replicas`{}; or add `/spec/replicas` to the Application's `ignoreDifferences`, and \
+         set `RespectIgnoreDifferences=true`",
         if synced.options.replace().is_some() { " and `Replace=true`" } else { "" }
     );
     reset

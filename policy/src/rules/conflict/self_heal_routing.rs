@@ -6,13 +6,16 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "conflict/self-heal-routing",
     severity: Severity::Warning,
-    summary: "Argo CD undoes the weights, routes or pod hashes that a Rollout writes",
-    why: "The two controllers overwrite each other, so traffic flaps throughout a release. The Application \
-          must ignore each field that the Rollout writes: weights, the routes of header and mirror steps, \
-          the labels of DestinationRule subsets and, with server-side apply, the selectors of its Services. \
-          It also needs `ApplyOutOfSyncOnly=true`, or each sync applies them anyway. \
-          `RespectIgnoreDifferences=true` keeps them too, but it sends the whole live list that holds an \
-          ignored field, so no later edit to a route is synced.",
+    summary: "Argo CD reverts the weights, routes or pod hashes that a Rollout writes",
+    why: "Argo CD and Argo Rollouts overwrite each other, so traffic flaps during a release. The \
+          Application must ignore every field that the Rollout writes:\n\n\
+          - weights\n\
+          - the routes of header and mirror steps\n\
+          - the labels of DestinationRule subsets\n\
+          - Service selectors, with server-side apply\n\n\
+          It also needs `ApplyOutOfSyncOnly=true`, or each sync applies those fields anyway. Avoid \
+          `RespectIgnoreDifferences=true`. It keeps the whole live list that holds an ignored field, so \
+          later edits to a route are never synced.",
     bad: "
 syncPolicy:
   automated: {selfHeal: true}
@@ -57,13 +60,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             ),
             Written::SubsetHashes => (
                 format!(
-                    "drop the pod hashes whenever it applies {object}, and both subsets will select every pod"
+                    "drop the pod hashes whenever it applies {object}, so both subsets will select \
+                     every pod"
                 ),
                 ".spec.subsets[].labels".to_owned(),
             ),
             Written::SelectorHash => (
                 format!(
-                    "drop the pod hash from the selector of {object}, which will then select every revision"
+                    "drop the pod hash from the selector of {object}, so it will select every revision"
                 ),
                 format!(".spec.selector[\"{POD_HASH_LABEL}\"]"),
             ),

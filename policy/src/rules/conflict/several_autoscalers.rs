@@ -4,9 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/several-autoscalers",
     severity: Severity::Warning,
     summary: "Two autoscalers scale one Rollout",
-    why: "Kubernetes stops both HorizontalPodAutoscalers when two select the same pods, and KEDA, which works \
-          through one of its own, refuses a workload that already has one. Either way the Rollout does not \
-          follow its load.",
+    why: "When two HorizontalPodAutoscalers select the same pods, Kubernetes stops both. KEDA creates its \
+          own, and refuses a workload that already has one. Either way, the Rollout does not scale.",
     bad: "
 kind: HorizontalPodAutoscaler
 spec:
@@ -37,7 +36,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             subject.at("metadata.name"),
-            format!("both {} and {} scale this Rollout, so it will not follow its load", first.0, other.0),
+            format!("both {} and {} target this Rollout, so it will not scale", first.0, other.0),
             "keep one autoscaler, and give it all the metrics",
         )
         .related(first.target(), "one")

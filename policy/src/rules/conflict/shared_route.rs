@@ -8,9 +8,9 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/shared-route",
     severity: Severity::Error,
     summary: "Two Rollouts write the same route, subset or action",
-    why: "Each puts its own weights or pod hashes there whenever it is reconciled, and removes the managed \
-          routes that it knows, even while it is idle. So a release of one is undone by the other. Rollouts \
-          can share a VirtualService, DestinationRule or Ingress as long as each has its own part of it.",
+    why: "Each Rollout writes its own weights or pod hashes at every reconcile, and removes its managed \
+          routes, even when idle. So each undoes the other's release.\n\n\
+          Rollouts can share a VirtualService, DestinationRule or Ingress if each has its own part of it.",
     bad: "
 # Another Rollout has the route cart of this VirtualService.
 virtualService: {name: shop, routes: [cart]}

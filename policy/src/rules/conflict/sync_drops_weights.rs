@@ -7,10 +7,10 @@ pub(super) const RULE: Rule = Rule {
     id: "conflict/sync-drops-weights",
     severity: Severity::Warning,
     summary: "Each Argo CD sync drops the weights that Git leaves out",
-    why: "Argo CD sees no difference in weights that a manifest does not state. But a sync applies every \
-          object, and an apply replaces a custom resource's list whole. The route then has no weights, \
-          and most routers split traffic evenly until the Rollout writes them again. \
-          `ApplyOutOfSyncOnly=true` leaves the object out of a sync until its manifest changes.",
+    why: "Argo CD shows no diff for weights that the manifest leaves out. But a sync applies every object, \
+          and that replaces the whole list of a custom resource. The route loses its weights. Most routers \
+          then split traffic evenly until the Rollout writes them again.\n\n\
+          `ApplyOutOfSyncOnly=true` skips the object until its manifest changes.",
     bad: "
 # The TraefikService states no weights.
 syncPolicy:
@@ -41,6 +41,6 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             advice_to_set("ApplyOutOfSyncOnly")
         };
         let message = format!("each sync of {} will drop the weights from {object}", application.object);
-        cx.report(write.claim, message, help).related(reset.field.parent(), "Git states no weight here");
+        cx.report(write.claim, message, help).related(reset.field.parent(), "Git has no weight here");
     }
 }

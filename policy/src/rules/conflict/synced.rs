@@ -83,9 +83,9 @@ impl Reset<'_> {
         if let Coverage::Ignored(entry) = self.coverage {
             let report =
                 cx.report(at, format!("each sync of {application} will {what}"), advice_to_set(option));
-            return report.related(entry, "this hides the difference, but a sync still applies it");
+            return report.related(entry, "this hides the diff, but a sync still applies it");
         }
-        let report = cx.report(at, format!("{application} self-heals, so it will {what}"), remedy);
+        let report = cx.report(at, format!("self-heal in {application} will {what}"), remedy);
         match (self.coverage, self.application.self_heal()) {
             (Coverage::Missed(entry, reason), _) => report.related(entry, reason),
             (_, Some(self_heal)) => report.related(self_heal, "self-heal is on"),

@@ -4,10 +4,10 @@ use crate::wording::counted;
 pub(super) const RULE: Rule = Rule {
     id: "conflict/workload-ref-runs-pods",
     severity: Severity::Warning,
-    summary: "The Deployment that lends a Rollout its template also runs pods",
-    why: "A release starts by changing that Deployment, which then updates its own pods at once. They run \
-          the new version whatever the steps and analysis say, and an abort does not roll them back. A \
-          Deployment with no `replicas` has one pod. `scaleDown: onsuccess` never takes effect in a \
+    summary: "The Deployment in `workloadRef` also runs pods of its own",
+    why: "You start a release by changing that Deployment, and it updates its own pods at once. They skip \
+          the steps and the analysis, and an abort does not roll them back.\n\n\
+          A Deployment with no `replicas` has one pod. `scaleDown: onsuccess` never takes effect in a \
           blue-green Rollout with a `postPromotionAnalysis`.",
     bad: "
 # The Deployment has replicas: 3.
@@ -34,15 +34,16 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         Some(_) => return,
         None => (
-            "set its `replicas` to 0 once the Rollout is serving, or set `workloadRef.scaleDown: onsuccess`",
+            "set its `replicas` to 0 once the Rollout is serving; or set `workloadRef.scaleDown: \
+             onsuccess`",
             replicas,
-            "the Rollout leaves this as it is",
+            "the Rollout does not scale this down",
         ),
     };
     cx.report(
         field,
         format!(
-            "{deployment} keeps {} of its own, which will get each new version at once",
+            "{deployment} keeps {} of its own, so each new version skips the steps there",
             counted(count, "pod")
         ),
         help,

@@ -15,7 +15,7 @@ pub(in crate::rules) fn report_wrong_type(fault: &Fault, effect: &str, cx: &mut 
     }
     let name = field_name(node);
     if node.str().is_some() && node.rendered().is_none() {
-        let message = format!("{name} has a variable that is not filled in, so it was not checked");
+        let message = format!("{name} has a variable that is not substituted, so it was not checked");
         cx.report(node, message, "check the manifest after substitution").severity(Severity::Note);
         return;
     }

@@ -6,10 +6,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "experiment/duration-misfits-analysis",
     severity: Severity::Warning,
-    summary: "An experiment's `duration` is over before its analysis can judge it",
-    why: "When `duration` is up, the experiment's pods are scaled down. An ordinary analysis is stopped \
-          and counts as a success. One that is `requiredForCompletion` goes on, and measures pods that are \
-          gone.",
+    summary: "An experiment ends before its analysis has a result",
+    why: "When `duration` is over, the experiment's pods are scaled down. An ordinary analysis is stopped, \
+          and counts as a success. An analysis that is `requiredForCompletion` continues, and measures \
+          pods that are gone.",
     bad: "
 # The metric has an initialDelay of 10m.
 duration: 5m
@@ -40,7 +40,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     Some(Count::Exactly(count)) if is_required => (
                         metric.seconds_until(count).filter(|needed| *needed > lifetime),
                         "finish",
-                        "so it goes on after the pods are gone",
+                        "so it continues after the pods are gone",
                     ),
                     _ if is_held_open => continue,
                     _ => (
@@ -53,7 +53,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 cx.report(
                     via,
                     format!("metric `{}` needs {needed} to {goal} and the experiment lasts {}, {effect}", metric.name(), experiment.duration()),
-                    "lengthen `duration`, or remove it and let an analysis with `requiredForCompletion` end the experiment",
+                    "lengthen `duration`; or remove it, and set `requiredForCompletion` on an analysis",
                 )
                 .related(experiment.duration(), "the pods run this long")
                 .related(node.get("name"), format!("needs {needed}"));

@@ -10,10 +10,12 @@ pub(super) const RULE: Rule = Rule {
     id: "experiment/invalid-analysis",
     severity: Severity::Error,
     summary: "An experiment's analysis has a repeated name or an unknown placeholder",
-    why: "An argument may use `{{templates.NAME.podTemplateHash}}`, `{{templates.NAME.replicaset.name}}`, \
-          `{{experiment.availableAt}}` and, with a `duration`, `{{experiment.finishedAt}}`. Any other ends \
-          the experiment in an error. Analyses are tracked by name, so of two with one name only the first \
-          runs.",
+    why: "An argument may use only these placeholders. Any other ends the experiment in an error.\n\n\
+          - `{{templates.NAME.podTemplateHash}}`\n\
+          - `{{templates.NAME.replicaset.name}}`\n\
+          - `{{experiment.availableAt}}`\n\
+          - `{{experiment.finishedAt}}`, if there is a `duration`\n\n\
+          If two analyses have the same name, only the first runs.",
     bad: r#"
 # The templates are called baseline and canary.
 value: "{{templates.stable.podTemplateHash}}"
@@ -30,7 +32,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (first, again) in repeats(experiment.analyses().map(|call| call.node.get("name"))) {
             cx.report(
                 again,
-                format!("two analyses are called `{again}`, so this one never runs"),
+                format!("two analyses are named `{again}`, so this one never runs"),
                 "rename one",
             )
             .related(first, "the first");
@@ -48,7 +50,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 if let Some(help) = help {
                     cx.report(
                         value,
-                        format!("`{written}` cannot be filled in, so the experiment ends in an error"),
+                        format!("`{written}` cannot be resolved, so the experiment ends in an error"),
                         help,
                     );
                 }

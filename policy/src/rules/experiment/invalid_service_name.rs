@@ -6,11 +6,12 @@ use crate::server::Syntax;
 pub(super) const RULE: Rule = Rule {
     id: "experiment/invalid-service-name",
     severity: Severity::Error,
-    summary: "An experiment's Service gets a name that is too long, not valid or taken",
-    why: "A template with a `weight` or a `service` gets a Service, by default called \
-          `<rollout>-<hash>-<revision>-<step>-<template>`. A Service's name has at most 63 characters and no \
-          dot. If it cannot be made, the experiment ends in an error and the release is aborted. It is a \
-          warning when the length of the hash or the revision decides.",
+    summary: "An experiment's Service name is too long, invalid or already used",
+    why: "A template with a `weight` or a `service` gets a Service. Its default name is \
+          `<rollout>-<hash>-<revision>-<step>-<template>`. A Service name has at most 63 characters and no \
+          dot. If the Service cannot be created, the experiment ends in an error, and the release is \
+          aborted.\n\n\
+          It is a warning if the result depends on the length of the hash or the revision.",
     bad: "
 - {name: candidate-with-the-new-pricing-and-the-new-basket, specRef: canary, service: {}}
 ",
@@ -63,8 +64,8 @@ fn check_chosen<'a>(name: Node<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             name,
-            format!("there is a Service `{name}` already, {FAILS}"),
-            "choose a name that nothing else has",
+            format!("Service `{name}` already exists, {FAILS}"),
+            "choose an unused name",
         )
         .related(taken, "the other Service");
     }
@@ -81,10 +82,10 @@ fn check_generated(experiment: Experiment, template: Node, wish: Node, cx: &mut 
         }
         _ if least > LONGEST => (format!("will have {least} characters or more, {FAILS}"), Severity::Error),
         _ if most > LONGEST => {
-            (format!("may have {most} characters, and then the experiment fails"), Severity::Warning)
+            (format!("may have {most} characters, so the experiment may fail"), Severity::Warning)
         }
         _ => return,
     };
     let help = format!("set `service.name`, to at most {LONGEST} characters");
-    cx.report(wish, format!("the name of the Service of template `{name}` {fault}"), help).severity(severity);
+    cx.report(wish, format!("the Service name of template `{name}` {fault}"), help).severity(severity);
 }

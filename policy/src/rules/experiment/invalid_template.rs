@@ -6,10 +6,10 @@ use crate::rules::rollout::shared::{check_selector, repeats, require_choice};
 pub(super) const RULE: Rule = Rule {
     id: "experiment/invalid-template",
     severity: Severity::Error,
-    summary: "An experiment's template cannot make a ReplicaSet",
-    why: "Each template needs a name of its own, a selector that matches its pods and, in a step, a \
-          `specRef` of `stable` or `canary`. A Rollout's validation looks at none of this, so the release \
-          gets as far as the step and stops or is aborted there.",
+    summary: "An experiment's template cannot create a ReplicaSet",
+    why: "Each template needs a unique name and a selector that matches its pods. In a step it also needs \
+          a `specRef` of `stable` or `canary`. The Rollout's validation checks none of this. The release \
+          reaches the step, and then stops or is aborted.",
     bad: "
 templates:
   - {name: baseline, specRef: baseline}
@@ -27,7 +27,7 @@ const CANNOT_START: &str = "so the experiment cannot start";
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for experiment in Experiment::all(subject) {
         for (first, again) in repeats(experiment.templates().map(|template| template.get("name"))) {
-            cx.report(again, format!("two templates are called `{again}`, {CANNOT_START}"), "rename one")
+            cx.report(again, format!("two templates are named `{again}`, {CANNOT_START}"), "rename one")
                 .related(first, "the first");
         }
         for template in experiment.templates() {
@@ -90,7 +90,7 @@ fn check_in_object(template: Node, cx: &mut Context) {
     let ready = template.get("minReadySeconds");
     if ready.int().is_some_and(|ready| ready > deadline) {
         let message =
-            format!("`minReadySeconds` is beyond the progress deadline of {deadline}s, {CANNOT_START}");
+            format!("`minReadySeconds` exceeds the progress deadline of {deadline}s, {CANNOT_START}");
         cx.report(ready, message, format!("set `progressDeadlineSeconds` well above {ready}"));
     }
 }

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "experiment/joins-production",
     severity: Severity::Warning,
     summary: "An experiment with a Service of its own also gets production traffic",
-    why: "An experiment's pods have the Rollout's labels. A Service that the Rollout does not manage selects \
-          them too, so the untried version serves users before the first `setWeight`. A template with no \
-          `service` is taken to want that.",
+    why: "An experiment's pods have the Rollout's labels. So a Service that the Rollout does not manage \
+          selects them too. The untested version serves users before the first `setWeight`.\n\n\
+          A template with no `service` is not reported, since that is probably what you want.",
     bad: "
 - {name: trial, specRef: canary, service: {name: checkout-trial}}
 ",
@@ -50,7 +50,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     "{service} also selects the pods of template `{}`, so users will reach them",
                     template.get("name")
                 ),
-                "give one of that Service's labels another value in the template's `metadata.labels`",
+                "override one of that Service's labels in the template's `metadata.labels`",
             )
             .related(service.at("spec.selector"), "matches the experiment's pods");
         }

@@ -7,10 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "experiment/never-ends",
     severity: Severity::Error,
     summary: "An experiment has nothing to end it",
-    why: "An experiment succeeds when its `duration` is up or when every analysis that is \
-          `requiredForCompletion` has succeeded. A step with neither holds the release until someone \
-          promotes it, and no deadline applies. A required analysis that never ends holds it even past \
-          `duration`.",
+    why: "An experiment succeeds when its `duration` is over, or when every `requiredForCompletion` \
+          analysis has succeeded. With neither, the release waits until someone promotes it, and no \
+          deadline applies. A required analysis that never ends blocks it even after `duration`.",
     bad: "
 - experiment:
     templates: [{name: candidate, specRef: canary}]
@@ -32,7 +31,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if experiment.is_step() && !has_duration && experiment.required_analyses().next().is_none() {
             cx.report(
                 experiment.0,
-                "the experiment has no `duration` and no required analysis, so the release waits here until someone steps in",
+                "the experiment has no `duration` and no required analysis, so the release waits here \
+                 until someone promotes it",
                 "set `duration`, or `requiredForCompletion: true` on an analysis",
             )
             .severity(Severity::Warning);
@@ -47,8 +47,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 {
                     cx.report(
                         via,
-                        format!("metric `{}` never ends and is required for completion, so the experiment cannot succeed", metric.name()),
-                        "give the metric a `count`, or use `duration` in place of `requiredForCompletion`",
+                        format!("required metric `{}` never ends, so the experiment cannot succeed", metric.name()),
+                        "give the metric a `count`, or use `duration` instead of `requiredForCompletion`",
                     )
                     .related(node.get("interval"), "repeats with no `count`");
                 }

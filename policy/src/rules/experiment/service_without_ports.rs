@@ -4,10 +4,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "experiment/service-without-ports",
     severity: Severity::Error,
-    summary: "An experiment's Service cannot be made from the pod's ports",
+    summary: "The pod's ports cannot make a valid Service for an experiment",
     why: "A template with a `weight` or a `service` gets a Service built from the containers' `ports`. \
-          With none, no Service is made and the experiment gets no traffic. With several, each needs a \
-          name, or the API server refuses the Service.",
+          With no ports there is no Service, and the experiment gets no traffic. With several ports, each \
+          needs a name, or the API server refuses the Service.",
     bad: "
 # A template of the experiment has a weight.
 containers:
@@ -45,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     // With no weight to deliver, the experiment still runs.
                     .severity(if wish.key() == Some("weight") { Severity::Error } else { Severity::Warning }),
                 (2.., Some(unnamed)) => cx
-                    .report(wish, format!("one of the pods' ports has no name, so the Service of template `{name}` is refused"), "name every container port")
+                    .report(wish, format!("a container port has no name, so the Service of template `{name}` is refused"), "name every container port")
                     .related(unnamed, "has no name"),
                 _ => continue,
             };

@@ -7,10 +7,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/affinity-not-rewritten",
     severity: Severity::Warning,
-    summary: "The primary's pods will keep away from the canary's, and not from each other",
-    why: "Flagger adds `-primary` to a label's value in an anti-affinity or a topology spread only when that \
-          value is the Deployment's name. Otherwise the primary's copy of the term still selects the \
-          canary, so all the pods that serve may share one node or zone.",
+    summary: "An anti-affinity or topology spread does not apply to the primary's pods",
+    why: "Flagger adds `-primary` to a label value in an anti-affinity or a topology spread only if that \
+          value is the Deployment's name. Otherwise the primary's copy still selects the canary pods. All \
+          the pods that serve may then land on one node or in one zone.",
     bad: "
 # The Deployment is called checkout, and its pods have app: shop and team: retail.
 labelSelector: {matchLabels: {app: shop}}
@@ -45,8 +45,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             selector,
-            format!("this will not select the pods of `{}-primary`, so they may all share one node", target.name()),
-            format!("select a label that Flagger leaves as it is, or both `{value}` and `{value}-primary` for `{key}`"),
+            format!("this term will not select the pods of `{}-primary`, so they may all land on one node", target.name()),
+            format!("select a label that Flagger does not change; or select both `{value}` and \
+                 `{value}-primary` for `{key}`"),
         )
         .related(value, "Flagger rewrites this only if it is the Deployment's name");
     }

@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/analysis-cannot-fail",
     severity: Severity::Warning,
     summary: "A Canary's analysis has no metric and no webhook that can stop a release",
-    why: "Every release whose pods become ready is promoted, however many requests it fails. If that is \
-          meant, `skipAnalysis: true` says so.",
+    why: "Every release whose pods become ready is promoted, even if all its requests fail. If you want \
+          that, set `skipAnalysis: true`.",
     bad: "
 analysis: {interval: 1m, threshold: 5, stepWeight: 10}
 ",

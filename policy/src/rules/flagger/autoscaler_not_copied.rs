@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/autoscaler-not-copied",
     severity: Severity::Warning,
     summary: "A Canary's `autoscalerRef` does not name the autoscaler of its target",
-    why: "Between releases the target has no pods and its `-primary` copy serves everything. Flagger gives \
-          that copy an autoscaler only by copying the one in `autoscalerRef`, which must scale the target. \
-          Without it the primary keeps a fixed size whatever the load.",
+    why: "Between releases the target has no pods, and its `-primary` copy serves all traffic. Flagger \
+          gives the primary an autoscaler by copying the one in `autoscalerRef`, which must scale the \
+          target. Without that, the primary stays the same size under any load.",
     bad: "
 # A HorizontalPodAutoscaler scales checkout.
 targetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
@@ -32,7 +32,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!("{scaler} does not scale Deployment `{name}`, so the canary will not grow with its traffic"),
-                format!("point the autoscaler at `{name}`; Flagger makes the one for `{name}-primary` from it"),
+                format!("point the autoscaler at `{name}`; Flagger copies it for `{name}-primary`"),
             )
             .related(Autoscaler(scaler).target(), "it scales this");
         }
@@ -43,7 +43,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let reference = subject.at("spec.autoscalerRef");
     cx.report(
         reference,
-        format!("`autoscalerRef` does not name {}, so `{name}-primary` will not be scaled by it", scaler.0),
+        format!("`autoscalerRef` does not name {}, so `{name}-primary` will not be autoscaled", scaler.0),
         format!(
             "set `autoscalerRef: {{apiVersion: {}, kind: {}, name: {}}}`",
             scaler.0.api_version(),

@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/deadline-too-short",
     severity: Severity::Warning,
     summary: "No pod can become ready within a Canary's progress deadline",
-    why: "Flagger scales the target up from zero, and rolls back if it finds it still unavailable after \
-          `progressDeadlineSeconds`. It looks once in each `interval`, so a release survives only when \
-          no look falls between the deadline and the first ready pods.",
+    why: "Flagger scales the target up from zero. It rolls back if the pods are still unavailable after \
+          `progressDeadlineSeconds`. It checks once per `interval`, so a release survives only if no check \
+          falls between the deadline and the first ready pod.",
     bad: "
 progressDeadlineSeconds: 60
 # In the target's container:
@@ -39,9 +39,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if delay.int() >= Some(deadline) {
         cx.report(
             field,
-            format!("pods need {delay}s or more to become ready but the deadline is {deadline}s, so a sound release can be rolled back"),
+            format!("pods need {delay}s to become ready but the deadline is {deadline}s, so a good release \
+                 can be rolled back"),
             format!("set `progressDeadlineSeconds` well above {delay}"),
         )
-        .related(delay, "not probed before this");
+        .related(delay, "no probe runs before this");
     }
 }

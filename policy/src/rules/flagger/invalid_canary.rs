@@ -7,9 +7,12 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/invalid-canary",
     severity: Severity::Error,
     summary: "The API server or Flagger will refuse a Canary",
-    why: "A Canary that never initialises leaves its target an ordinary workload, so changes reach all \
-          users with no analysis. It needs a target of a kind that Flagger knows, a port, and an analysis \
-          with an `interval`, a `threshold` and exactly one of `stepWeight`, `stepWeights` and `iterations`.",
+    why: "If a Canary never initialises, its target stays an ordinary workload. Changes then reach all \
+          users with no analysis. A Canary needs:\n\n\
+          - a target of a kind that Flagger supports\n\
+          - a port\n\
+          - an analysis with an `interval` and a `threshold`\n\
+          - exactly one of `stepWeight`, `stepWeights` and `iterations`",
     bad: "
 analysis: {interval: 1m, threshold: 5, maxWeight: 50}
 ",
@@ -83,7 +86,7 @@ fn check_choice(field: Node, what: &str, choices: &[&str], cx: &mut Context) {
     };
     cx.report(
         field,
-        format!("`{written}` is no {what} that Flagger knows, so the Canary will be rejected"),
+        format!("`{written}` is not a {what} that Flagger knows, so the Canary will be rejected"),
         help,
     );
 }
@@ -95,7 +98,7 @@ fn check_target<'a>(canary: FlaggerCanary<'a>, cx: &mut Context<'a>) {
     };
     let is_knative = Kind::of(spec.get("targetRef")) == Kind::new("serving.knative.dev", "Service");
     if is_knative != (canary.provider() == Some(Provider::Knative)) {
-        let fault = "`provider: knative` and a Knative Service as target work only with each other";
+        let fault = "`provider: knative` and a Knative Service target must be used together";
         refuse(spec.get("provider"), fault, "use both or neither");
     }
     if is_knative && spec.get("autoscalerRef").exists() {
@@ -114,7 +117,7 @@ fn check_target<'a>(canary: FlaggerCanary<'a>, cx: &mut Context<'a>) {
         }
         if canary.apex_name().text().is_some_and(|name| name.len() > LONGEST_APEX_NAME) {
             let help = format!("set `service.name` to at most {LONGEST_APEX_NAME} characters");
-            refuse(canary.apex_name(), "with `-primary` this is too long for the name of a Service", &help);
+            refuse(canary.apex_name(), "this name is too long for a Service once `-primary` is added", &help);
         }
     }
     let replicas = spec.at("autoscalerRef.primaryScalerReplicas");
@@ -161,12 +164,13 @@ fn check_analysis<'a>(canary: FlaggerCanary<'a>, cx: &mut Context<'a>) {
         (None, _) => reject(
             analysis,
             "the analysis has no way to advance",
-            "set `stepWeight` or `stepWeights` to shift traffic, or `iterations` for A/B and blue-green",
+            "set `stepWeight` or `stepWeights` to shift traffic; or set `iterations` for A/B and \
+             blue-green",
         ),
         (Some(first), Some(second)) => {
             reject(
                 analysis.get(second),
-                &format!("`{first}` and `{second}` exclude each other"),
+                &format!("`{first}` and `{second}` cannot both be set"),
                 "remove one",
             );
         }
@@ -177,7 +181,7 @@ fn check_analysis<'a>(canary: FlaggerCanary<'a>, cx: &mut Context<'a>) {
         reject(
             affinity.get("cookieName"),
             "the canary's cookie has no name of its own",
-            "set `cookieName`, to something other than `primaryCookieName`",
+            "set a `cookieName` that differs from `primaryCookieName`",
         );
     }
 }

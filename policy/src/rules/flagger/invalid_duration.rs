@@ -5,11 +5,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/invalid-duration",
     severity: Severity::Error,
-    summary: "An interval or timeout in a Canary is not one that Flagger takes",
-    why: "The API server rejects one that does not start with whole minutes or seconds, so `1h` must be \
-          `60m`. It lets `5min` through, and then a webhook or metric fails every time, or the analysis \
-          runs each minute instead. An analysis never runs more often than every 10 seconds. The last two \
-          are warnings.",
+    summary: "A Canary has an invalid interval or timeout",
+    why: "The API server rejects a value that does not start with whole minutes or seconds. Write `60m`, \
+          not `1h`. It accepts `5min`, but Flagger cannot read that. A webhook or metric with such a value \
+          fails every time.\n\n\
+          Two cases are warnings. An analysis with an unreadable interval runs every minute. An analysis \
+          never runs more often than every 10 seconds.",
     bad: "
 interval: 1h
 ",

@@ -7,10 +7,11 @@ use crate::wording::{closest, quoted_list};
 pub(super) const RULE: Rule = Rule {
     id: "flagger/invalid-metric-template",
     severity: Severity::Error,
-    summary: "A MetricTemplate's provider or query can never give a value",
-    why: "Each check that uses the template fails, so every release is rolled back. The provider needs a \
-          known `type` and the `address`, `region` or `secretRef` of that type. The query can insert only \
-          `name`, `namespace`, `target`, `service`, `ingress`, `route`, `interval` and `variables.NAME`.",
+    summary: "A MetricTemplate's provider or query can never return a value",
+    why: "Every check that uses the template fails, so every release is rolled back. The provider needs a \
+          known `type`, and the `address`, `region` or `secretRef` that this type requires.\n\n\
+          The query can use only `name`, `namespace`, `target`, `service`, `ingress`, `route`, `interval` \
+          and `variables.NAME`.",
     bad: "
 query: sum(rate(errors_total{workload=\"{{ .Target }}\"}[1m]))
 ",
@@ -27,7 +28,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     check_provider(subject.at("spec.provider"), cx);
     let field = subject.at("spec.query");
     let Some(text) = field.text() else {
-        cx.report(field, format!("there is no query, {OUTCOME}"), "add a `query` that gives one number");
+        cx.report(field, format!("there is no query, {OUTCOME}"), "add a `query` that returns one number");
         return;
     };
     // Inside `range` and `with`, a dot stands for a value.
@@ -53,12 +54,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 
 fn help(word: &str) -> String {
     if let Some(name) = word.strip_prefix("variables.") {
-        return format!("a name with a hyphen is written `{{{{ index variables \"{name}\" }}}}`");
+        return format!("for a name with a hyphen, write `{{{{ index variables \"{name}\" }}}}`");
     }
     let last = word.rsplit('.').next().unwrap_or(word);
     match closest(last, FUNCTIONS.iter().copied()) {
         Some(meant) => format!("did you mean `{{{{ {meant} }}}}`?"),
-        None => format!("a query can insert {}", quoted_list(FUNCTIONS)),
+        None => format!("a query can use {}", quoted_list(FUNCTIONS)),
     }
 }
 
@@ -69,7 +70,7 @@ fn check_provider(provider: Node, cx: &mut Context) {
         let meant = closest(written, names).unwrap_or("prometheus");
         cx.report(
             provider.get("type"),
-            "this is no type of provider that Flagger knows, so the MetricTemplate will be rejected",
+            "Flagger does not know this provider type, so the MetricTemplate will be rejected",
             format!("use a type such as `{meant}`"),
         );
         return;

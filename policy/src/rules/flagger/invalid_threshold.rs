@@ -5,9 +5,10 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/invalid-threshold",
     severity: Severity::Error,
     summary: "A metric's threshold passes every release, or none",
-    why: "`request-success-rate` is in percent and needs a `min`. `request-duration` is in whole \
-          milliseconds and needs a `max`. With no threshold, any other metric fails as soon as it is above \
-          0. A threshold that nothing can meet is an error; one that nearly anything meets is a warning.",
+    why: "`request-success-rate` is a percentage, and needs a `min`. `request-duration` is in whole \
+          milliseconds, and needs a `max`. Any other metric with no threshold fails as soon as it is above \
+          0.\n\n\
+          A threshold that nothing can meet is an error. One that almost anything meets is a warning.",
     bad: "
 - name: request-success-rate
   thresholdRange: {min: 0.99}
@@ -31,7 +32,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some((outcome, fault, help)) = judge(metric) else { continue };
         let (outcome, severity) = match outcome {
             Outcome::NeverPasses => ("every release will be rolled back", Severity::Error),
-            Outcome::SeldomPasses => ("sound releases will be rolled back", Severity::Warning),
+            Outcome::SeldomPasses => ("good releases will be rolled back", Severity::Warning),
             Outcome::SeldomFails => ("broken releases will pass it", Severity::Warning),
         };
         let at = metric.0.get("thresholdRange").present().or(metric.0.get("threshold").present());
@@ -42,8 +43,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 
 fn judge(metric: Metric) -> Option<(Outcome, &'static str, &'static str)> {
     use Outcome::*;
-    const PERCENT: &str = "give the least rate in percent, such as `thresholdRange: {min: 99}`";
-    const MILLISECONDS: &str = "give the most time in milliseconds, such as `thresholdRange: {max: 500}`";
+    const PERCENT: &str = "set the minimum in percent, such as `thresholdRange: {min: 99}`";
+    const MILLISECONDS: &str = "set the maximum in milliseconds, such as `thresholdRange: {max: 500}`";
     const BOUND: &str = "set `thresholdRange.min` or `thresholdRange.max`";
 
     let (range, single) = (metric.0.get("thresholdRange"), metric.0.get("threshold"));

@@ -4,11 +4,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/invalid-weights",
     severity: Severity::Error,
-    summary: "A Canary's weights never lead to a promotion, or go past `maxWeight`",
-    why: "Flagger advances only while the next step is above the current weight, and promotes only once \
-          the weight reaches `maxWeight`. So a step of 0, a list that does not rise, or a maximum above \
-          100 holds the release for ever. A first step above `maxWeight`, or a list that ends above it, is \
-          carried out all the same; that is a warning.",
+    summary: "A Canary's weights never reach a promotion, or exceed `maxWeight`",
+    why: "Flagger advances only if the next step is above the current weight. It promotes only when the \
+          weight reaches `maxWeight`. So the release hangs on a step of 0, a list that does not rise, or a \
+          maximum above 100.\n\n\
+          It is a warning if the first step, or the end of the list, is above `maxWeight`. Flagger applies \
+          that weight anyway.",
     bad: "
 # Each is a weight, not an increase.
 stepWeights: [10, 10, 30]
@@ -23,11 +24,11 @@ stepWeights: [10, 20, 50]
 /// Each field in percent, its least value, and what a value out of range does.
 const PERCENTAGES: &[(&str, i64, &str)] = &[
     ("stepWeight", 1, "the release will not advance in steps"),
-    ("maxWeight", 0, "the release will not stop at it to be promoted"),
+    ("maxWeight", 0, "the release will never reach it and be promoted"),
     ("stepWeightPromotion", 0, "traffic will not return to the primary in steps"),
     ("mirrorWeight", 0, "that share of requests cannot be mirrored"),
-    ("primaryReadyThreshold", 0, "the primary's readiness cannot be judged"),
-    ("canaryReadyThreshold", 0, "the canary's readiness cannot be judged"),
+    ("primaryReadyThreshold", 0, "the primary's readiness cannot be checked"),
+    ("canaryReadyThreshold", 0, "the canary's readiness cannot be checked"),
 ];
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
@@ -67,7 +68,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             step,
-            format!("the canary will get {weight}% of traffic, though `maxWeight` is {limit}"),
+            format!("the canary will get {weight}% of traffic, although `maxWeight` is {limit}"),
             "lower the step, or raise `maxWeight`",
         )
         .related(max, "Flagger does not cap a step at this")
@@ -86,9 +87,9 @@ fn check_list(list: Node, cx: &mut Context) {
                 cx.report(
                     step,
                     format!(
-                        "{weight} is not above {reached}, so the release will stay at {reached}% for ever"
+                        "{weight} is not above {reached}, so the release will stay at {reached}% forever"
                     ),
-                    "give the canary's whole weight at each step, in rising order from 1",
+                    "list the canary's total weight at each step, in rising order from 1",
                 );
             }
             _ => {

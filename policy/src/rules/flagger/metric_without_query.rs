@@ -8,9 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/metric-without-query",
     severity: Severity::Error,
     summary: "A metric is not built in and names no MetricTemplate",
-    why: "Flagger does not look for a template by the metric's name. It fails the check each time and rolls \
-          back every release; older versions passed it unmeasured. The reverse is a warning: a metric with \
-          a built-in name runs the built-in query as well as its template, against the same threshold.",
+    why: "Flagger does not find a template by the metric's name. The check fails every time, and every \
+          release is rolled back. Older versions passed it without measuring.\n\n\
+          The opposite case is a warning. A metric with a built-in name runs both the built-in query and \
+          its template, against the same threshold.",
     bad: "
 - name: declined-payments
   thresholdRange: {max: 5}
@@ -32,7 +33,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 at,
                 format!(
-                    "`{name}` is built in, so Flagger's own query must pass this threshold as well as yours"
+                    "`{name}` is a built-in metric, so Flagger's own query must also pass this threshold"
                 ),
                 "give the metric another name",
             )
@@ -46,7 +47,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         );
         if let Some(template) = cx.named_by(Kind::METRIC_TEMPLATE, at) {
             cx.report(at, message, format!("add `templateRef: {{name: {name}}}`"))
-                .related(template.at("metadata.name"), "having the same name is not enough")
+                .related(template.at("metadata.name"), "the same name is not enough")
                 .fix_by_setting(metric.0.get("templateRef"), json!({ "name": name }));
         } else if let Some(meant) = closest(name, [Metric::SUCCESS_RATE, Metric::DURATION]) {
             cx.report(at, message, format!("did you mean `{meant}`?"));

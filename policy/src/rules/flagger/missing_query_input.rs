@@ -7,9 +7,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/missing-query-input",
     severity: Severity::Error,
-    summary: "A metric does not give its MetricTemplate a variable or interval that it needs",
-    why: "The query fails each time, so every release is rolled back. Only built-in metrics have a default \
-          `interval`. A template needs one if its query inserts it, or if its provider is Datadog, \
+    summary: "A metric lacks a variable or interval that its MetricTemplate needs",
+    why: "The query fails every time, so every release is rolled back. Only built-in metrics have a \
+          default `interval`. A template needs one if its query uses it, or if its provider is Datadog, \
           CloudWatch, Dynatrace, New Relic or Splunk.",
     bad: "
 # The query has {{ interval }} and {{ variables.code }}.
@@ -55,7 +55,7 @@ fn check_interval(metric: Metric, template: Object, cx: &mut Context) {
         cx.report(
             metric.0.get("interval"),
             format!("`{}` gives {template} no interval, so every release will be rolled back", metric.name()),
-            "add `interval: 1m` to the metric; that of the analysis is not used",
+            "add `interval: 1m` to the metric; the interval of the analysis is not used",
         )
         .related(reader, "this needs it");
     }
@@ -78,7 +78,7 @@ fn check_variables(metric: Metric, template: Object, cx: &mut Context) {
                 ),
                 format!("add `{name}` to the metric's `templateVariables`"),
             )
-            .related(template.at("spec.query"), format!("this inserts `variables.{name}`"));
+            .related(template.at("spec.query"), format!("this uses `variables.{name}`"));
         }
     }
 }

@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/overwrites-object",
     severity: Severity::Warning,
-    summary: "A manifest has the name of an object that Flagger makes",
-    why: "Flagger replaces the whole spec of the route that has its Service's name, and of the `-primary` \
-          workload and autoscaler. What the manifest says is lost, and each apply that puts it back wipes \
-          the weights or bypasses the analysis.",
+    summary: "A manifest has the name of an object that Flagger creates",
+    why: "Flagger replaces the whole spec of the route named after its Service, and of the `-primary` \
+          workload and autoscaler. Your manifest's settings are lost. Each apply restores them, which \
+          wipes the weights or bypasses the analysis.",
     bad: "
 # The Canary checkout has provider: gatewayapi:v1.
 kind: HTTPRoute
@@ -33,8 +33,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(taken) = manifests.find(|object| generated.is(*object)) {
             cx.report(
                 taken.at("metadata.name"),
-                format!("Flagger makes its own {taken}, so it and each apply will overwrite the other"),
-                "remove this manifest and put its settings in the Canary, or give it another name",
+                format!("Flagger creates its own {taken}, so Flagger and each apply will overwrite each other"),
+                "remove this manifest and move its settings to the Canary; or give it another name",
             )
             .related(generated.field, "Flagger takes the name from here");
         }

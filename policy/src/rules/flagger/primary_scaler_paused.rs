@@ -5,11 +5,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/primary-scaler-paused",
     severity: Severity::Error,
-    summary: "The ScaledObject of a Canary's primary is paused, or will be created so",
-    why: "Between releases Flagger pauses the target's ScaledObject at zero pods, by design. But it makes the \
-          primary's ScaledObject as a copy of that one, with its annotations, and never resumes the copy. KEDA \
-          then holds the primary at zero pods while the Canary says `Succeeded`. It is a warning if the pause \
-          leaves some pods, or if the copy was made before the pause.",
+    summary: "The ScaledObject of a Canary's primary is paused, or will be created paused",
+    why: "Between releases Flagger pauses the target's ScaledObject at zero pods. That is normal. But it \
+          creates the primary's ScaledObject as a copy, with the same annotations, and never resumes the \
+          copy. KEDA then holds the primary at zero pods while the Canary says `Succeeded`.\n\n\
+          It is a warning if the pause leaves some pods, or if the copy is older than the pause.",
     bad: "
 kind: ScaledObject
 metadata:
@@ -32,8 +32,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if let Some(pause) = copy.and_then(pause_of) {
         let scaler = Autoscaler(pause.object());
         let (outcome, severity) = match pause.str() {
-            Some("0") => ("at zero pods, and it serves nothing", Severity::Error),
-            _ => ("at one size, whatever the load", Severity::Warning),
+            Some("0") => ("at zero pods", Severity::Error),
+            _ => ("at one size under any load", Severity::Warning),
         };
         cx.report(
             field,
@@ -47,7 +47,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             field,
-            format!("{original} is paused in its manifest, so the copy that Flagger makes for the primary will be too"),
+            format!("{original} is paused in its manifest, so Flagger's copy for the primary will be paused too"),
             "remove the annotation from the manifest; Flagger pauses and resumes the target by itself",
         )
         .severity(if copy.is_none() && pause.str() == Some("0") { Severity::Error } else { Severity::Warning })

@@ -5,10 +5,12 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/provider-not-wired",
     severity: Severity::Error,
     summary: "A Canary lacks what its provider needs to route traffic",
-    why: "Flagger cannot make its routes, so no release starts. NGINX and Skipper need an `ingressRef` to \
-          an Ingress that routes to the Canary's own Service; the Gateway API needs `gatewayRefs`; APISIX \
-          needs a `routeRef`; App Mesh needs a `meshName`. With Istio, a delegate can have no hosts or \
-          gateways, and the host `*` cannot be on the mesh.",
+    why: "Flagger cannot create its routes, so no release starts.\n\n\
+          - NGINX and Skipper need an `ingressRef` to an Ingress that routes to the Canary's Service.\n\
+          - The Gateway API needs `gatewayRefs`.\n\
+          - APISIX needs a `routeRef`.\n\
+          - App Mesh needs a `meshName`.\n\
+          - With Istio, a delegate cannot have hosts or gateways, and the mesh cannot have the host `*`.",
     bad: "
 provider: nginx
 ",
@@ -20,7 +22,7 @@ ingressRef: {apiVersion: networking.k8s.io/v1, kind: Ingress, name: checkout}
     check,
 };
 
-const OUTCOME: &str = "so Flagger will fail to make its routes";
+const OUTCOME: &str = "so Flagger cannot create its routes";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let canary = FlaggerCanary(subject);
@@ -60,7 +62,7 @@ fn check_ingress<'a>(canary: FlaggerCanary<'a>, cx: &mut Context<'a>) {
     if let Some(rule) = rules.clone().find(|rule| !rule.get("http").exists()) {
         cx.report(
             field,
-            format!("{ingress} has a rule with no `http`, on which Flagger will crash"),
+            format!("{ingress} has a rule with no `http`, so Flagger will crash"),
             "give the rule its paths, or remove it",
         )
         .related(rule, "this rule");
@@ -82,7 +84,7 @@ fn check_istio(service: Node, cx: &mut Context) {
     let (hosts, gateways) = (service.get("hosts"), service.get("gateways"));
     if service.get("delegation").is_true() {
         for list in [hosts, gateways].into_iter().filter(|list| !list.is_empty()) {
-            let message = format!("a delegate VirtualService can have no hosts or gateways, {OUTCOME}");
+            let message = format!("a delegate VirtualService cannot have hosts or gateways, {OUTCOME}");
             cx.report(list, message, "move them to the VirtualService that delegates");
         }
     } else if gateways.is_empty() || gateways.items().any(|gateway| gateway.str() == Some("mesh")) {

@@ -6,10 +6,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/route-bypasses-split",
     severity: Severity::Warning,
-    summary: "A route sends requests to a Canary's Service past the weights",
-    why: "Flagger points its Service at the primary, and keeps the weights in a route of its own. A proxy \
-          applies one route to a request, so another route to that Service never tries the canary. The \
-          analysis does not see those requests, and they all move at once on promotion.",
+    summary: "A route to a Canary's Service bypasses the weights",
+    why: "Flagger points its Service at the primary, and keeps the weights in its own route. A proxy \
+          applies only one route to a request. So requests on another route to that Service never reach \
+          the canary. The analysis does not see them, and they all move at once on promotion.",
     bad: "
 kind: VirtualService
 metadata: {name: site}
@@ -54,7 +54,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for route in cx.related(kind).into_iter().filter(|route| !is_flaggers(*route)) {
         if let Some(way) = Entrance::all(route).find(|way| way.leads_to(apex, subject.namespace())) {
             let message =
-                format!("{route} sends requests straight to `{apex}`, so they will never try the canary");
+                format!("{route} sends requests straight to `{apex}`, so they will never reach the canary");
             cx.report(way.field, message, help)
                 .related(canary.apex_name(), "this Service selects only the primary");
         }

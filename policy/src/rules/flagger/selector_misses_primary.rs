@@ -8,10 +8,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/selector-misses-primary",
     severity: Severity::Warning,
-    summary: "A disruption budget or a policy selects the target's pods and not the primary's",
-    why: "The pods that serve are those of the `-primary` copy, and Flagger adds `-primary` to the value of \
-          their selector label. It copies no PodDisruptionBudget, NetworkPolicy, PodMonitor or Istio \
-          security policy, so one that selects on that label covers only the canary.",
+    summary: "A PodDisruptionBudget or a policy does not select the primary's pods",
+    why: "The `-primary` copy serves the traffic, and Flagger adds `-primary` to the value of its selector \
+          label. Flagger does not copy a PodDisruptionBudget, NetworkPolicy, PodMonitor or Istio security \
+          policy. If one selects on that label, it covers only the canary.",
     bad: "
 # A Canary targets the Deployment checkout.
 kind: PodDisruptionBudget
@@ -43,8 +43,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for selector in selectors.into_iter().filter(|one| selects(*one, own) && !selects(*one, &primary)) {
             cx.report(
                 selector,
-                format!("{} misses the pods of `{}-primary`, so {outcome}", selector.object(), target.name()),
-                format!("select `{key}: {value}-primary` too, or a label that Flagger leaves as it is"),
+                format!("{} does not select the pods of `{}-primary`, so {outcome}", selector.object(), target.name()),
+                format!("also select `{key}: {value}-primary`; or select a label that Flagger does not change"),
             )
             .related(subject.at("spec.targetRef.name"), "Flagger serves from a copy of this");
         }
@@ -57,5 +57,5 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         report_missed(selectors.collect(), kind.if_missed, cx);
     }
     let peers = beside(Kind::NETWORK_POLICY, cx).flat_map(selecting::peers);
-    report_missed(peers.collect(), "it will not let their traffic through", cx);
+    report_missed(peers.collect(), "it will not allow their traffic", cx);
 }

@@ -7,9 +7,10 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/service-selects-target",
     severity: Severity::Warning,
     summary: "A Service in the manifests selects the pods that Flagger scales to zero",
-    why: "Between releases only the `-primary` copy has pods, and Flagger changes their selector label. It \
-          makes its own Services and takes over one of the same name, but each apply points that back at \
-          no pods until Flagger's next pass. A Service of another name is left with no pods for good.",
+    why: "Between releases only the `-primary` copy has pods, and their selector label has another value. \
+          So a Service that selects the target has no endpoints.\n\n\
+          Flagger takes over a Service that has the same name as its own. But each apply points it back at \
+          no pods until Flagger's next pass. A Service with another name is never fixed.",
     bad: "
 # A Canary targets the Deployment checkout.
 kind: Service
@@ -47,7 +48,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         let (message, help) = if service.name().strip_suffix("-primary").unwrap_or(service.name()) != apex {
             (
-                format!("{service} selects only the pods of {target}, so between releases it will have none"),
+                format!("{service} selects only the pods of {target}, so it has no endpoints between releases"),
                 format!("select `{key}: {value}-primary`, or use Flagger's Service `{apex}`"),
             )
         } else if service.is_live() {
@@ -55,7 +56,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         } else {
             (
                 format!(
-                    "Flagger points {service} at the primary, and each apply will point it back at no pods"
+                    "each apply of {service} undoes Flagger's selector, so it will select no pods"
                 ),
                 "remove the Service from the manifests once Flagger has taken it over".to_owned(),
             )

@@ -8,8 +8,8 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/shared-config",
     severity: Severity::Warning,
     summary: "The targets of two Canaries read one ConfigMap or Secret",
-    why: "Flagger gives the primaries one copy between them, and the first Canary to pass overwrites it. A \
-          change that the other Canary rolls back still reaches its primary's pods when they next start.",
+    why: "Flagger makes one copy for both primaries, and the first Canary to pass overwrites it. If the \
+          other Canary rolls the change back, its primary's pods still get it at their next start.",
     bad: "
 # The target of another Canary reads shop-settings too.
 envFrom: [{configMapRef: {name: shop-settings}}]
@@ -39,8 +39,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let canaries = quoted_list(readers.iter().map(|(name, _)| name));
     cx.report(
         subject.at("metadata.name"),
-        format!("the Canaries {canaries} share one copy of {subject}, so a change that one rolls back still reaches its pods"),
-        "give each workload its own, or annotate this with `flagger.app/config-tracking: disabled`",
+        format!("Canaries {canaries} share one copy of {subject}, so a rollback in one will not undo a change"),
+        "give each workload its own; or annotate it with `flagger.app/config-tracking: disabled`",
     )
     .related(first, "read here")
     .related(second, "and here");

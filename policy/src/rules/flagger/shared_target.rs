@@ -4,9 +4,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/shared-target",
     severity: Severity::Error,
-    summary: "A Canary has the same target or Services as another, or a Rollout uses its target",
+    summary: "A Canary shares its target or Services with another Canary or a Rollout",
     why: "Each controller scales the workload and rewrites the routes as if it were alone. One scales the \
-          canary to zero while the other sends it traffic, or promotes what the other has rolled back.",
+          canary to zero while the other sends it traffic. Or one promotes what the other has rolled back.",
     bad: "
 # Another Canary targets the Deployment checkout.
 targetRef: {apiVersion: apps/v1, kind: Deployment, name: checkout}
@@ -35,7 +35,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         } else if other.apex_name().text() == canary.apex_name().text() {
             let apex = canary.apex_name();
             let message = format!(
-                "{} also makes Service `{apex}`, so its traffic will flip between two workloads",
+                "{} also creates Service `{apex}`, so its traffic will flip between two workloads",
                 other.0
             );
             cx.report(apex, message, "give each its own `service.name`")

@@ -4,9 +4,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/template-in-other-namespace",
     severity: Severity::Warning,
-    summary: "The only MetricTemplate of a name is in another namespace than the one that a metric looks in",
-    why: "Flagger looks in the Canary's namespace unless `templateRef` names another. If the template is not \
-          there, each check fails and every release is rolled back.",
+    summary: "A metric looks for its MetricTemplate in the wrong namespace",
+    why: "Flagger looks in the Canary's namespace, unless `templateRef` names another. If the template is \
+          not there, every check fails, and every release is rolled back.",
     bad: "
 # The MetricTemplate is in the namespace monitoring.
 templateRef: {name: errors}
@@ -26,8 +26,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some(there) = template.namespace().0 else { continue };
         cx.report(
             field,
-            format!("{template} is in `{there}` and Flagger will look in `{here}`, so every release will be rolled back"),
-            format!("set `namespace: {there}` in `templateRef`, or include the template of `{here}`"),
+            format!("{template} is in `{there}` but Flagger looks in `{here}`, so every release will be \
+                 rolled back"),
+            format!("set `namespace: {there}` in `templateRef`; or add the template in `{here}` to the input"),
         )
         .related(template.at("metadata.namespace"), "the template");
     }

@@ -5,9 +5,10 @@ pub(super) const RULE: Rule = Rule {
     id: "flagger/unknown-field",
     severity: Severity::Error,
     summary: "A field of a Canary is misspelt or at the wrong level",
-    why: "A strict apply is rejected. Any other drops the field, and Flagger uses the default: a misspelt \
-          `maxWeight` sends the canary all traffic before it is promoted. A field at the wrong level is a \
-          warning. One that resembles no known field gets a note, since a newer Flagger may have it.",
+    why: "An apply with strict validation is rejected. Any other apply drops the field, and Flagger uses \
+          the default. With a misspelt `maxWeight`, the canary gets all traffic before promotion.\n\n\
+          A field at the wrong level is a warning. A field that resembles no known one is a note, because \
+          a newer Flagger may have it.",
     bad: "
 analysis:
   maxweight: 50

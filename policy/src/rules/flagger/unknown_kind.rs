@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A Flagger object has the wrong `kind` or `apiVersion`",
     why: "Flagger's CRDs serve only `flagger.app/v1beta1`, so the API server refuses the object. The \
-          Deployment beside it is still applied, and goes to all users with no analysis.",
+          Deployment is still applied, and goes to all users with no analysis.",
     bad: "
 apiVersion: flagger.app/v1
 kind: Canary

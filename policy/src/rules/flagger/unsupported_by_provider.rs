@@ -4,11 +4,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/unsupported-by-provider",
     severity: Severity::Error,
-    summary: "A Canary asks for a strategy that its provider will not carry out",
-    why: "Flagger does not refuse it. An A/B test on a provider that cannot match requests sends every user \
-          to the canary, and mirroring before weighted steps never ends on one that cannot mirror. Where \
-          the setting is only ignored, as with weights on the `kubernetes` provider or `match` without \
-          `iterations`, this is a warning.",
+    summary: "A Canary uses a strategy that its provider does not support",
+    why: "Flagger accepts the Canary anyway. If the provider cannot match requests, an A/B test sends \
+          every user to the canary. If it cannot mirror, mirroring before weighted steps never ends.\n\n\
+          It is a warning if the setting is only ignored. Examples are weights on the `kubernetes` \
+          provider, and `match` without `iterations`.",
     bad: "
 provider: linkerd
 analysis:
@@ -35,8 +35,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if has_match && !canary.has_iterations() && canary.provider().is_none_or(Provider::can_match_requests) {
         cx.report(
             analysis.get("match"),
-            "without `iterations` this is no A/B test, and the canary will be promoted on matching requests alone",
-            "use `iterations` in place of the weights, or remove `match`",
+            "`match` without `iterations` is not an A/B test, so only matching requests test the \
+             canary before promotion",
+            "use `iterations` instead of the weights, or remove `match`",
         )
         .severity(Warning);
     }
@@ -45,7 +46,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             analysis.get(key),
             format!("Flagger cannot {lack} with provider `{name}`, so {outcome}"),
-            format!("remove `{key}`, or use a provider that can, such as `istio` or `gatewayapi:v1`"),
+            format!("remove `{key}`; or use a provider that supports it, such as `istio` or `gatewayapi:v1`"),
         )
         .related(name, "the provider")
         .severity(severity);
@@ -62,7 +63,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if shifts_traffic && !canary.has_iterations() {
             report("mirror", Error, "mirror", "the release will never leave its first step");
         } else {
-            report("mirror", Warning, "mirror", "the canary will be judged without that traffic");
+            report("mirror", Warning, "mirror", "the canary will be analysed without that traffic");
         }
     }
     if analysis.get("sessionAffinity").exists() && !provider.can_pin_sessions() {
@@ -70,7 +71,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     }
     for key in ["stepWeight", "stepWeights"] {
         if !shifts_traffic && analysis.get(key).exists() {
-            report(key, Warning, "shift traffic", "it will switch all of it at once after 10 iterations");
+            report(key, Warning, "shift traffic", "all traffic will switch at once after 10 iterations");
         }
     }
 }

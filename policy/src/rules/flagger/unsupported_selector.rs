@@ -7,11 +7,12 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/unsupported-selector",
     severity: Severity::Warning,
-    summary: "Flagger cannot tell the target's pods by one label of its selector",
-    why: "Flagger uses the first of `app`, `name` and `app.kubernetes.io/name` in `matchLabels`, and no \
-          other label. With none of them the Canary never initialises, and changes roll out with no \
-          analysis. If another workload has the same value, its pods get the canary's traffic. Turn this \
-          rule off if Flagger runs with other `-selector-labels`; `--cluster` finds that out by itself.",
+    summary: "The target has no unique selector label that Flagger can use",
+    why: "Flagger uses one label of `matchLabels`: the first of `app`, `name` and \
+          `app.kubernetes.io/name`. With none of them the Canary never initialises, and changes roll out \
+          with no analysis. If another workload has the same value, its pods get the canary's traffic.\n\n\
+          Turn this rule off if Flagger runs with other `-selector-labels`. With `--cluster`, rollguard \
+          reads that flag itself.",
     bad: "
 selector:
   matchLabels: {service: checkout}
@@ -56,7 +57,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 at,
-                format!("Flagger selects pods by `{key}: {value}` alone, so the canary's traffic will also go to {other}"),
+                format!("Flagger selects pods only by `{key}: {value}`, so the canary's traffic will also go \
+                     to {other}"),
                 format!("give each workload its own value of `{key}`"),
             )
             .related(label, "the same label");

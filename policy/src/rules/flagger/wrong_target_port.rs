@@ -6,10 +6,11 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "flagger/wrong-target-port",
     severity: Severity::Error,
-    summary: "The Services that Flagger makes lead to a port that the pods do not have",
-    why: "Flagger takes over the workload's Service, so all traffic fails from the moment that the Canary \
-          initialises. `targetPort` defaults to `port`. A pod may listen on a number that it does not \
-          declare, so an unknown name is an error and an unknown number a warning.",
+    summary: "Flagger's Services will target a port that the pods do not have",
+    why: "Flagger takes over the workload's Service, so all traffic fails as soon as the Canary \
+          initialises. `targetPort` defaults to `port`.\n\n\
+          An unknown port name is an error. An unknown number is a warning, because a pod may listen on a \
+          port that it does not declare.",
     bad: "
 # The container listens on 8080.
 service: {port: 80}
@@ -42,8 +43,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let numbers = quoted_list(ports.clone().map(|port| port.get("containerPort")));
     cx.report(
         wanted,
-        format!("{target} declares no port `{wanted}`, so Flagger's Services will lead nowhere"),
-        format!("set `targetPort` to a port of its containers: they have {numbers}"),
+        format!("{target} declares no port `{wanted}`, so requests to Flagger's Services will fail"),
+        format!("set `targetPort` to one of its container ports: {numbers}"),
     )
     .related(ports.map(Node::parent).next().unwrap_or(pod.get("containers")), "its ports")
     .severity(severity);

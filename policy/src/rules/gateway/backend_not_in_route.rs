@@ -4,11 +4,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/backend-not-in-route",
     severity: Severity::Error,
-    summary: "A route that a Rollout drives lacks the stable or the canary Service",
-    why: "The Gateway API plugin changes weights and never adds a backend. If the route lacks either \
-          Service, every attempt fails and the release is stuck. If only one rule lacks the canary, the \
-          plugin up to its 0.15 still lowers the stable weight there, and at 100% that rule has no backend left; that is \
-          a warning. The plugin compares names alone, so it does not notice a backend in the wrong namespace.",
+    summary: "A Rollout's Gateway API route lacks the stable or the canary Service",
+    why: "The Gateway API plugin changes weights, but never adds a backend. If the route lacks either \
+          Service, the release is stuck. The plugin compares only names, so it does not notice a backend \
+          in the wrong namespace.\n\n\
+          It is a warning if only one rule lacks the canary. Up to 0.15, the plugin still lowers the \
+          stable weight in that rule. At 100% the rule has no backend left.",
     bad: "
 backendRefs:
   - {name: checkout-stable, port: 80, weight: 100}
@@ -29,8 +30,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if !routes.iter().any(|(route, _)| route.0.is(kind)) {
             cx.report(
                 selector,
-                format!("this selects no {} that was given, so none was checked", kind.name),
-                "check the labels, or include the routes: add their files, or use `--live` or `--cluster`",
+                format!("this selector matches no {} in the input, so none was checked", kind.name),
+                "check the labels; or add the routes to the input, or use `--live` or `--cluster`",
             )
             .severity(Severity::Note);
         }
@@ -54,7 +55,7 @@ fn check_route<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &m
             cx.report(
                 claim,
                 format!(
-                    "{} does not split traffic to the {role} Service `{name}`, so the release will be stuck",
+                    "{} has no backend for the {role} Service `{name}`, so the release will be stuck",
                     route.0
                 ),
                 format!(
@@ -72,12 +73,12 @@ fn check_route<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, cx: &m
         cx.report(
             rule.0.get("backendRefs"),
             format!(
-                "this rule has only `{stable}`, whose weight the plugin (up to 0.15) takes to 0, so its \
-                 requests will fail at the end of each release"
+                "this rule has only `{stable}`, so its requests will fail when the plugin (up to \
+                 0.15) sets that weight to 0"
             ),
-            format!("add `{canary}` to this rule, or send it to a Service that the Rollout does not manage"),
+            format!("add `{canary}` to this rule; or route it to a Service that the Rollout does not manage"),
         )
-        .related(claim, "the Rollout drives the route")
+        .related(claim, "the Rollout manages the route")
         .severity(Severity::Warning);
     }
 }
@@ -97,8 +98,8 @@ fn check_namespaces<'a>(plugin: Plugin<'a>, route: Route<'a>, claim: Node<'a>, c
         cx.report(
             backend.0.get("namespace"),
             format!("this backend is `{name}` in namespace `{there}`, so the Rollout's pods in `{home}` will get no traffic"),
-            format!("set `namespace: {home}` on it, with a ReferenceGrant if the route is elsewhere"),
+            format!("set `namespace: {home}` on it; a route in another namespace also needs a ReferenceGrant"),
         )
-        .related(claim, "the Rollout drives the route");
+        .related(claim, "the Rollout manages the route");
     }
 }

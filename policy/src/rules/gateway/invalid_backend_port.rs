@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "gateway/invalid-backend-port",
     severity: Severity::Error,
     summary: "A route's backend has no port, or one that its Service does not have",
-    why: "The API server rejects a Service backend with no port. With a wrong port, such as the \
-          container's in place of the Service's, that backend's share of the traffic fails. A canary \
-          with a weight of 0 hides the fault until the first step of a release.",
+    why: "The API server rejects a Service backend with no port. With a wrong port, that backend's share \
+          of the traffic fails. The usual mistake is the container's port instead of the Service's. A \
+          canary weight of 0 hides the fault until the first step of a release.",
     bad: "
 # The Service has `port: 80` and `targetPort: 8080`.
 backendRefs:
@@ -61,7 +61,7 @@ fn check_backend<'a>(backend: Backend<'a>, cx: &mut Context<'a>) {
             field,
             format!("{service} has no port {port}, so traffic for this backend will fail"),
             format!(
-                "use a `port` of the Service, not of its pods: it has {}",
+                "use a `port` of the Service, not of its pods: {}",
                 quoted_list(ports.clone().map(|entry| entry.get("port")))
             ),
         )

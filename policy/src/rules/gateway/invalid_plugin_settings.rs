@@ -5,11 +5,12 @@ use crate::wording::closest;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/invalid-plugin-settings",
     severity: Severity::Error,
-    summary: "The Gateway API plugin cannot work with a Rollout's settings",
-    why: "Argo Rollouts passes a plugin's settings on unread, so nothing rejects them, and each attempt \
-          to set a weight fails. The plugin must have its exact name, at least one route, and either \
-          `pingPong` or `stableService` and `canaryService`. It skips a key that it does not know, which is \
-          a warning. Up to its 0.15 it ignores `maxTrafficWeight`, which therefore gets a note.",
+    summary: "A Rollout's settings for the Gateway API plugin are invalid",
+    why: "Argo Rollouts does not validate a plugin's settings. Nothing rejects them, and every attempt to \
+          set a weight fails. The plugin needs its exact name and at least one route. It also needs \
+          `pingPong`, or both `stableService` and `canaryService`.\n\n\
+          An unknown key is a warning, because the plugin skips it. `maxTrafficWeight` is a note, because \
+          the plugin ignores it up to 0.15.",
     bad: "
 plugins:
   argoproj-labs/gatewayAPI:
@@ -35,7 +36,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if is_readable && plugin.named_routes().is_empty() && plugin.selectors().next().is_none() {
         cx.report(
             plugin.settings,
-            "the Gateway API plugin is given no route, so it will fail to set any weight",
+            "the Gateway API plugin has no route, so no weight can be set",
             "name one with `httpRoute`, `grpcRoute`, `tcpRoute` or `tlsRoute`",
         );
     }
@@ -44,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 canary.0.get(key),
                 format!(
-                    "the Gateway API plugin finds its backends by `{key}`, so without it no weight can be set"
+                    "the Gateway API plugin needs `{key}` to find its backends, so no weight can be set"
                 ),
                 format!("set `{key}` to a Service among the route's `backendRefs`"),
             );
@@ -60,14 +61,15 @@ fn check_total<'a>(plugin: Plugin<'a>, cx: &mut Context<'a>) {
         max if max > Backend::MAX_WEIGHT => {
             cx.report(
                 field,
-                format!("a route's backend cannot have a weight of {max}, so the plugin will fail to set any weight"),
+                format!("a route's backend cannot have a weight of {max}, so no weight can be set"),
                 format!("keep `maxTrafficWeight` at or below {}", Backend::MAX_WEIGHT),
             );
         }
         max => {
             cx.report(
                 field,
-                format!("up to its 0.15 the Gateway API plugin splits 100, not {max}, and its release is not known"),
+                format!("the Gateway API plugin may split 100, not {max}; it does so up to 0.15, and your \
+                     version is not known"),
                 "check that the plugin supports `maxTrafficWeight`, or give each `setWeight` in percent",
             )
             .severity(Severity::Note);
@@ -85,9 +87,9 @@ fn check_name<'a>(canary: Canary<'a>, cx: &mut Context<'a>) {
         cx.report(
             settings,
             format!(
-                "the Gateway API plugin reads no settings from `{name}`, so it will fail to set any weight"
+                "the Gateway API plugin reads no settings from `{name}`, so no weight can be set"
             ),
-            format!("call it `{PLUGIN_NAME}`, here and in the controller's ConfigMap"),
+            format!("name it `{PLUGIN_NAME}`, here and in the controller's ConfigMap"),
         );
     }
 }
@@ -114,13 +116,13 @@ fn check_keys<'a>(plugin: Plugin<'a>, cx: &mut Context<'a>) -> bool {
             is_readable = false;
             cx.report(
                 value,
-                format!("the Gateway API plugin cannot read `{key}`, so it will not find the routes that are meant"),
+                format!("the Gateway API plugin cannot read `{key}`, so it will not find your routes"),
                 format!("`{key}` takes {wanted}"),
             );
         } else if !known.clone().any(is)
             && let Some(meant) = closest(key, known.clone())
         {
-            let message = format!("the Gateway API plugin has no setting `{key}` and will pass over it");
+            let message = format!("the Gateway API plugin has no setting `{key}`, so it will be skipped");
             cx.report(value, message, format!("did you mean `{meant}`?")).severity(Severity::Warning);
         }
     }

@@ -5,9 +5,10 @@ pub(super) const RULE: Rule = Rule {
     id: "gateway/missing-reference-grant",
     severity: Severity::Error,
     summary: "A route's backend is in another namespace, and no ReferenceGrant there allows it",
-    why: "The gateway treats the backend as invalid and fails its share of the traffic. The grant must be \
-          in the backend's namespace and name the route's kind and namespace. A mesh route, whose parents \
-          are Services, needs none. When nothing from the backend's namespace was given, this is a note.",
+    why: "The gateway treats the backend as invalid, and its share of the traffic fails. The \
+          ReferenceGrant must be in the backend's namespace, and name the route's kind and namespace. A \
+          mesh route, whose parents are Services, needs no grant.\n\n\
+          It is a note if the input has nothing from the backend's namespace.",
     bad: "
 # An HTTPRoute in the namespace edge.
 backendRefs:
@@ -49,12 +50,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.find(backend.kind(), backend.namespace(), name).into_iter().chain(grants_there.copied());
         if !neighbours.any(|object| object.namespace().0 == Some(to)) {
             let message =
-                format!("{target} needs a ReferenceGrant in namespace `{to}`, of which nothing was given");
+                format!("{target} needs a ReferenceGrant in namespace `{to}`; the input has nothing from that \
+                     namespace");
             cx.report(at, message, help).severity(Severity::Note);
             continue;
         }
         let message = format!(
-            "no ReferenceGrant in namespace `{to}` lets this {kind} in `{from}` use {target}, so traffic for it will fail"
+            "no ReferenceGrant in `{to}` lets this {kind} in `{from}` use {target}, so its traffic \
+             will fail"
         );
         let report = cx.report(at, message, help);
         if let Some((at, label)) = grants.iter().find_map(|grant| near_miss(*grant, subject, backend)) {

@@ -7,9 +7,12 @@ pub(super) const RULE: Rule = Rule {
     id: "gateway/route-not-attached",
     severity: Severity::Error,
     summary: "No listener of a route's Gateway accepts the route",
-    why: "The route gets no traffic from that Gateway, and a release that shifts its weights tests nothing. \
-          A listener must match the `sectionName` and `port` of the reference, carry the route's kind, \
-          allow its namespace (by default only the Gateway's own) and share a hostname with it.",
+    why: "The route gets no traffic from that Gateway, so a release that shifts its weights tests nothing. \
+          A listener must:\n\n\
+          - match the `sectionName` and `port` of the reference\n\
+          - support the route's kind\n\
+          - allow the route's namespace (by default, only the Gateway's own)\n\
+          - share a hostname with the route",
     bad: "
 # A Gateway in the namespace edge, with routes in shop.
 listeners:
@@ -55,7 +58,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!("{gateway} has no such listener, so this route will get no traffic from it"),
-                format!("choose one of its listeners by name or port: it has {}", quoted_list(known)),
+                format!("choose one of its listeners by name or port: {}", quoted_list(known)),
             )
             .related(gateway.at("spec.listeners"), "the Gateway's listeners");
         }
@@ -77,14 +80,14 @@ fn refusal<'a>(listener: Node<'a>, route: Object<'a>, cx: &Context<'a>) -> Optio
         Some(Refusal {
             checks_passed: 0,
             at: listener.at("allowedRoutes.kinds").present().unwrap_or(listener.get("protocol")),
-            label: format!("this listener takes no {}", route.kind().name),
+            label: format!("this listener accepts no {}", route.kind().name),
             help: "attach the route to a listener for its protocol",
         })
     } else if !allows_namespace(listener, route.namespace(), cx) {
         Some(Refusal {
             checks_passed: 1,
             at: listener.at("allowedRoutes.namespaces").present().unwrap_or(listener),
-            label: format!("this listener takes no routes from namespace `{}`", route.namespace().0?),
+            label: format!("this listener accepts no routes from namespace `{}`", route.namespace().0?),
             help: "allow the route's namespace in the listener's `allowedRoutes.namespaces`",
         })
     } else if hostnames.clone().map(|name| Some(overlap(name, hostname.text()?))).max()? == Some(false) {

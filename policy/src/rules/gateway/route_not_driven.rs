@@ -4,10 +4,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/route-not-driven",
     severity: Severity::Warning,
-    summary: "A route splits between a Rollout's Services, but the plugin does not know of it",
-    why: "Its weights stay as they are written, so its traffic skips every step and then moves to the new \
-          version all at once. If this is the route that was meant, and its name or namespace is wrong in \
-          the plugin's settings, the release is stuck too.",
+    summary: "A route splits between a Rollout's Services, but the plugin does not list it",
+    why: "The route's weights never change. Its traffic skips every step, and then moves to the new \
+          version all at once. If you meant to list this route and misspelt its name or namespace, the \
+          release is stuck too.",
     bad: "
 # The HTTPRoute is in the namespace edge.
 argoproj-labs/gatewayAPI: {httpRoute: checkout}
@@ -36,13 +36,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let help = match route.0.namespace().0 {
                 Some(there) if !route.0.namespace().may_be(plugin.namespace()) => {
                     format!(
-                        "set the plugin's `namespace` to `{there}`; all of its routes must be in that one"
+                        "set the plugin's `namespace` to `{there}`; all its routes must be in one \
+                         namespace"
                     )
                 }
                 _ => format!("add `- name: {}` to the plugin's `{}`", route.0.name(), of.several),
             };
             let message = format!(
-                "{} is not among the plugin's routes, so its weights will not follow the steps",
+                "the plugin does not list {}, so its weights will not follow the steps",
                 route.0
             );
             cx.report(plugin.settings, message, help)

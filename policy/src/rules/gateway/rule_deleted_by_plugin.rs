@@ -4,10 +4,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/rule-deleted-by-plugin",
     severity: Severity::Warning,
-    summary: "The Gateway API plugin will take a rule of yours for its own and delete it",
-    why: "Between releases the plugin (since its 0.13) removes the rules that `setHeaderRoute` steps added. \
-          It knows them by a name from `managedRoutes`. Up to its 0.15 it also takes any rule whose only \
-          backend is the canary Service, such as a hand-written preview rule.",
+    summary: "The Gateway API plugin will delete one of your route rules",
+    why: "Since 0.13, the plugin removes the rules of `setHeaderRoute` steps between releases. It finds \
+          them by the names in `managedRoutes`. Up to 0.15 it also removes any rule whose only backend is \
+          the canary Service, such as your own preview rule.",
     bad: "
 # The Rollout names this route, with useHeaderRoutes: true.
 kind: HTTPRoute
@@ -47,10 +47,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 (None, true) if !is_from_a_step(rule, plugin.canary) => {
                     cx.report(
                         rule.0.get("backendRefs"),
-                        "the canary is this rule's only backend, so the plugin (0.13 to 0.15) will take it for a header route and delete it",
+                        "the canary is this rule's only backend, so the plugin (0.13 to 0.15) will \
+                         delete it as a header route",
                         "upgrade the plugin, or move the rule to a route that the Rollout does not name",
                     )
-                    .related(named.field, "the Rollout drives the route");
+                    .related(named.field, "the Rollout manages the route");
                 }
                 _ => {}
             }

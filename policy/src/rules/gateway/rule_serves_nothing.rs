@@ -6,10 +6,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/rule-serves-nothing",
     severity: Severity::Warning,
-    summary: "A route's rule has nowhere to send requests, or an earlier rule takes them all",
-    why: "A rule with no backends and no filter that answers fails every request that it matches. Of two \
-          rules with the same matches, the first gets every request, so a canary in the second is never \
-          tried. Backends that share traffic belong in one rule.",
+    summary: "A route's rule has no backends, or an earlier rule takes all its requests",
+    why: "A rule with no backends fails every request that it matches, unless a filter responds. If two \
+          rules have the same matches, the first gets every request, and a canary in the second is never \
+          tested. Put backends that share traffic in one rule.",
     bad: "
 rules:
   - backendRefs:
@@ -47,7 +47,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 rule.0,
                 "an earlier rule has the same matches, so this one will get no requests",
-                "to share the traffic, put the backends in one rule; otherwise make the matches differ",
+                "to share the traffic, put the backends in one rule; or make the matches differ",
             )
             .related(*winner, "this rule gets them");
         } else if rule.backends().next().is_none() && rule.0.get("filters").items().all(is_passive) {

@@ -4,10 +4,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "gateway/step-ignored-by-plugin",
     severity: Severity::Warning,
-    summary: "The Gateway API plugin reports success for a step that it does not carry out",
-    why: "The release goes on as if the canary had been tried with that traffic. The plugin adds header \
-          routes only to an `httpRoute` or `grpcRoute`, or to a listed one with `useHeaderRoutes: true`. \
-          It sends traffic to experiments only through HTTPRoutes, and it never mirrors.",
+    summary: "The Gateway API plugin skips a step and reports success",
+    why: "The release continues as if the canary had been tested with that traffic.\n\n\
+          - Header routes work only on an `httpRoute` or `grpcRoute`, or on a listed route with \
+          `useHeaderRoutes: true`.\n\
+          - Experiments get traffic only through HTTPRoutes.\n\
+          - The plugin never mirrors.",
     bad: "
 # With a setHeaderRoute step.
 httpRoutes:
@@ -38,7 +40,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for step in canary.steps_of("setHeaderRoute").filter(adds_route) {
             report(
                 step,
-                "none of the plugin's routes takes header routes, so this step will send nothing to the canary",
+                "none of the plugin's routes accepts header routes, so this step will send nothing to \
+                 the canary",
                 "list an HTTPRoute or GRPCRoute by name, with `useHeaderRoutes: true`",
             );
         }

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "ignore/invalid-annotation",
     severity: Severity::Error,
     summary: "A `rollguard/ignore` annotation names no rule or gives no reason",
-    why: "Such a line ignores nothing, while its author believes that it does.",
+    why: "The annotation ignores nothing, although its author thinks that it does.",
     bad: "
 annotations:
   rollguard/ignore: reference/notfound
@@ -35,8 +35,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             cx.report(annotation, format!("there is no rule `{id}` to ignore"), help);
         } else if reason.is_empty() {
-            let help = format!("write `{id}: ` and then why the finding does not apply here");
-            cx.report(annotation, format!("`{id}` is not ignored, because no reason is given"), help);
+            let help = format!("write `{id}: ` followed by the reason");
+            cx.report(annotation, format!("the annotation gives no reason, so `{id}` is not ignored"), help);
         }
     }
 }

@@ -6,9 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/destination-dropped",
     severity: Severity::Error,
     summary: "Argo Rollouts will delete a third destination from the Rollout's route",
-    why: "On its first reconcile the controller deletes every destination with a weight that is not stable, \
-          canary, a running experiment or, from 1.9, one of `additionalSubsetNames`. Releases before 1.2 \
-          reject any third destination instead.",
+    why: "On its first reconcile, Argo Rollouts deletes every other destination that has a weight. It \
+          keeps stable, canary and running experiments. Since 1.9 it also keeps \
+          `additionalSubsetNames`.\n\n\
+          Before 1.2, any third destination gets the Rollout rejected.",
     bad: "
 - name: primary
   route:

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/duplicate-destination",
     severity: Severity::Error,
     summary: "Two destinations of a route both count as stable, or both as canary",
-    why: "The controller reads only the subset and the first label of the host, and gives the side's whole \
-          weight to every destination that matches, whatever its port or namespace. The weights then add up to \
-          more than 100, and the canary's share is not what the step says.",
+    why: "Argo Rollouts compares only the subset and the first label of the host. It ignores the port and \
+          the namespace. Every destination that matches gets that side's full weight. The weights then add \
+          up to more than 100, and the canary gets the wrong share.",
     bad: "
 route:
   - {destination: {host: checkout-stable, port: {number: 80}}, weight: 50}
@@ -34,7 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 if other.role == side || (!other.is_stable_or_canary() && by_host == Some(side)) {
                     cx.report(
                         other.node,
-                        format!("{route} has a second {side} destination, and each will get the whole {side} weight"),
+                        format!("{route} has a second {side} destination, so each will get the full {side} weight"),
                         format!("keep one {side} destination in each route"),
                     )
                     .related(first.node, "the first");

@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "istio/empty-route-list",
     severity: Severity::Error,
-    summary: "A VirtualService has an empty `tcp` or `tls` list, on which Argo Rollouts panics",
-    why: "When the Rollout lists no routes of a protocol, the controller reads the first one without checking \
-          that there is any. Every reconcile panics, and the Rollout never advances. Charts often render such \
-          lists.",
+    summary: "An empty `tcp` or `tls` list in a VirtualService makes Argo Rollouts panic",
+    why: "If the Rollout lists no routes of a protocol, Argo Rollouts reads the first route without \
+          checking that one exists. Every reconcile panics, and the Rollout never advances. Helm charts \
+          often render such empty lists.",
     bad: "
 kind: VirtualService
 spec:

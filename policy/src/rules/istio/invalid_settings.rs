@@ -10,11 +10,11 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/invalid-settings",
     severity: Severity::Error,
     summary: "`trafficRouting.istio` is incomplete or contradicts itself",
-    why: "It needs exactly one of `virtualService` and `virtualServices`, and a `destinationRule` needs a name \
-          and two different subsets, and must be in the Rollout's namespace. \
-          In a VirtualService's name, the namespace follows a dot. Before 1.10 that is the first dot, \
-          so one whose own name has a dot is never found. From 1.10 it is the last, so \
-          `checkout.shop.svc.cluster.local` is no longer found.",
+    why: "Set exactly one of `virtualService` and `virtualServices`. A `destinationRule` needs a name and \
+          two different subsets, and must be in the Rollout's namespace.\n\n\
+          In a VirtualService name, a dot starts the namespace. Before 1.10 that is the first dot, so a \
+          VirtualService with a dot in its name is never found. Since 1.10 it is the last dot, so \
+          `checkout.shop.svc.cluster.local` is not found.",
     bad: "
 istio:
   virtualService: {name: checkout}
@@ -49,8 +49,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             rule.field,
-            format!("{stray} is in another namespace, and the controller looks only in the Rollout's"),
-            "move it to the Rollout's namespace; only a VirtualService may be elsewhere",
+            format!("{stray} is not in the Rollout's namespace, so Argo Rollouts will not find it"),
+            "move it to the Rollout's namespace; only a VirtualService may be in another",
         )
         .related(stray.at("metadata.namespace"), "not the Rollout's")
         .severity(Severity::Warning);
@@ -73,7 +73,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 
 /// No CRD describes the settings of a plugin.
 fn check_form<'a>(settings: Node<'a>, cx: &mut Context<'a>) {
-    const EFFECT: &str = "so the plugin goes on without it";
+    const EFFECT: &str = "so the plugin continues without it";
     let faults = validator::faults(settings, argo::schema_of(SETTINGS));
     report_unknown(&faults, EFFECT, (true, "remove it"), cx);
     report_missing(&faults, &faults, "so no weight can be set", cx);
@@ -104,7 +104,7 @@ fn check_dots<'a>(name: VirtualServiceName<'a>, cx: &mut Context<'a>) {
     };
     let namespace = read.namespace.0.unwrap_or_default();
     let message = format!(
-        "this is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected",
+        "this name is read as `{}` in namespace `{namespace}`, so the Rollout will be rejected",
         read.name
     );
     cx.report(read.field, message, help).related(meant.at("metadata.name"), "will not be found");

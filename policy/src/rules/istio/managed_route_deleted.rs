@@ -5,10 +5,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "istio/managed-route-deleted",
     severity: Severity::Error,
-    summary: "`managedRoutes` names a hand-written route, which the controller will delete",
-    why: "Every http route that `managedRoutes` names is deleted whenever the Rollout is fully promoted or \
-          aborted, and so as soon as it is first applied. Its requests fall through to the next route. The list \
-          is only for the routes that `setHeaderRoute` and `setMirrorRoute` steps make.",
+    summary: "Argo Rollouts will delete an http route that `managedRoutes` names",
+    why: "Argo Rollouts deletes every http route in `managedRoutes` after each full promotion or abort. \
+          That includes the first time that you apply the Rollout. Requests fall through to the next \
+          route.\n\n\
+          List only the routes that `setHeaderRoute` and `setMirrorRoute` steps create.",
     bad: "
 # The VirtualService has a route called assets.
 managedRoutes: [{name: testers}, {name: assets}]
@@ -34,21 +35,22 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             }
             let (help, severity) = if is_like_a_step {
                 (
-                    "leave it to a step to make this route, or take its name out of `managedRoutes`",
+                    "let a step create this route, or remove its name from `managedRoutes`",
                     Severity::Warning,
                 )
             } else {
                 (
-                    "take it out of `managedRoutes`, which is only for the routes that steps make",
+                    "remove it from `managedRoutes`, which is only for routes that steps create",
                     Severity::Error,
                 )
             };
             cx.report(
                 *field,
-                format!("{route} of {} will be deleted whenever no release is under way", service.object),
+                format!("Argo Rollouts will delete {route} of {}; it removes managed routes whenever no \
+                     release is running", service.object),
                 help,
             )
-            .related(route.node.get("name"), "written by hand")
+            .related(route.node.get("name"), "your own route")
             .severity(severity);
         }
     }

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/route-shadowed",
     severity: Severity::Error,
     summary: "An earlier route takes every request, so the Rollout's route gets none",
-    why: "Istio uses the first route that matches. The controller changes the weights of the later route as the \
-          steps say, but no request follows them, so the canary is promoted untried.",
+    why: "Istio uses the first route that matches. Argo Rollouts changes the weights of the later route, \
+          but no request reaches it. The canary is promoted untested.",
     bad: "
 http:
   - name: default
@@ -37,7 +37,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 route.node,
                 format!(
-                    "{route} comes after one that takes every request, so its weights will have no effect"
+                    "{route} comes after a route that takes every request, so its weights will have \
+                     no effect"
                 ),
                 format!("move it above {catch_all}"),
             )

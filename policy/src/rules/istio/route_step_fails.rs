@@ -6,9 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/route-step-fails",
     severity: Severity::Error,
     summary: "A header or mirror route cannot work in one of the Rollout's VirtualServices",
-    why: "The controller adds the route to every VirtualService of the Rollout. If one has no http routes, the \
-          step fails for ever. If one is in another namespace, the route gets the canary Service's short name, \
-          or the DestinationRule's host as it is written, and Istio looks for that in the wrong namespace.",
+    why: "Argo Rollouts adds the route to every VirtualService of the Rollout. If one has no http routes, \
+          the step fails forever.\n\n\
+          If one is in another namespace, Istio looks for the canary in the wrong namespace. The route \
+          gets the canary Service's short name, or the DestinationRule's host as you wrote it.",
     bad: "
 # The Rollout, in shop, has a setHeaderRoute step and the VirtualService checkout.edge.
 kind: DestinationRule
@@ -29,12 +30,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (host, help) = match view.istio.subsets {
         Some(_) => (
             view.destination_rule.map(|rule| rule.at("spec.host")),
-            "write the DestinationRule's host in full",
+            "write the DestinationRule's host as a fully qualified name",
         ),
         None => (
             Some(view.istio.services.canary),
-            "move the VirtualService to the Rollout's namespace, or split by subsets of a DestinationRule whose host \
-             is written in full",
+            "move the VirtualService to the Rollout's namespace; or use subsets of a DestinationRule \
+             with a fully qualified host",
         ),
     };
     for service in &view.virtual_services {
@@ -43,7 +44,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 step,
                 format!("{object} has no http routes, so the release will stop at this step"),
-                "header and mirror routes work only when every VirtualService of the Rollout routes http",
+                "give every VirtualService of the Rollout an http route, or remove the step",
             )
             .related(object.spec(), "no `http`");
         } else if let Some((step, host)) = adding_step.zip(host)
@@ -57,10 +58,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let theirs = namespace.0.unwrap_or_default();
             cx.report(
                 step,
-                format!("this step will route to `{name}`, which Istio will look for in namespace `{theirs}`, not the Rollout's"),
+                format!("this step routes to the short name `{name}`, so Istio will look in namespace \
+                     `{theirs}`, not the Rollout's"),
                 help,
             )
-            .related(host, "copied into the route as it is")
+            .related(host, "copied into the route unchanged")
             .related(service.field, "in another namespace");
         }
     }

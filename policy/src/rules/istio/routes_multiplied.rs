@@ -8,10 +8,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "istio/routes-multiplied",
     severity: Severity::Error,
-    summary: "With `managedRoutes`, Argo Rollouts will copy http routes that share a name or have none",
-    why: "To put the managed routes first, the controller rebuilds the list by name at every change of weight, \
-          and writes each route once for every route of that name. Two become four, then 16, then 256, until \
-          the VirtualService is too large to store. A name that `managedRoutes` has twice multiplies too.",
+    summary: "With `managedRoutes`, http routes without unique names multiply",
+    why: "At every weight change, Argo Rollouts rebuilds the list by name to put the managed routes first. \
+          It writes each route once for every route with that name. Two routes become 4, then 16, then \
+          256, until the VirtualService is too large to store.\n\n\
+          The same happens if `managedRoutes` lists a name twice.",
     bad: "
 http:
   - match: [{uri: {prefix: /assets}}]
@@ -38,7 +39,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if field.text().is_some_and(|name| !managed.insert(name)) {
             cx.report(
                 field,
-                format!("`{field}` is listed twice, so Argo Rollouts will copy the route at every change of weight"),
+                format!("`{field}` is listed twice, so Argo Rollouts will copy the route at every weight change"),
                 "list it once",
             )
             .fix_by_removing(field.parent());
@@ -50,11 +51,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if !names.insert(route.name().unwrap_or_default()) {
                 let problem = route
                     .name()
-                    .map_or("has no name either".into(), |name| format!("is also called `{name}`"));
+                    .map_or("has no name either".into(), |name| format!("is also named `{name}`"));
                 cx.report(
                     route.node,
-                    format!("an earlier route {problem}, so Argo Rollouts will copy both at every change of weight"),
-                    "give each http route a name of its own",
+                    format!("an earlier route {problem}, so Argo Rollouts will copy both at every weight change"),
+                    "give each http route a unique name",
                 )
                 .related(view.istio.canary.0.at("trafficRouting.managedRoutes"), "makes the controller sort routes by name");
             }

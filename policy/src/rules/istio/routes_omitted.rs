@@ -7,11 +7,12 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "istio/routes-omitted",
     severity: Severity::Error,
-    summary: "The Rollout lists no routes, and Argo Rollouts cannot tell which one is meant",
-    why: "`routes`, `tlsRoutes` and `tcpRoutes` may be left out only when the VirtualService has one route of \
-          that protocol; with more, the Rollout is rejected. If that one http route has a name, the controller \
-          stops finding it as soon as a header or mirror route stands beside it, and its weights freeze while \
-          the steps go on. Releases from 1.3.0 to 1.8.2 never find it.",
+    summary: "The Rollout lists no routes, and Argo Rollouts cannot tell which one to use",
+    why: "You may omit `routes`, `tlsRoutes` or `tcpRoutes` only if the VirtualService has one route of \
+          that protocol. With more, the Rollout is rejected.\n\n\
+          If that one http route has a name, list it anyway. Otherwise its weights freeze as soon as a \
+          step adds a header or mirror route, while the steps continue. Argo Rollouts 1.3.0 to 1.8.2 never \
+          find it at all.",
     bad: "
 # The VirtualService has the http routes assets and primary.
 virtualService: {name: checkout}
@@ -54,10 +55,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             {
                 let when = match adding_step {
                     _ if cx.argo_has(Behaviour::IstioSkipsNamedRoute) => {
-                        "this release of Argo Rollouts will never change its weights"
+                        "this version of Argo Rollouts will never change its weights"
                     }
                     Some(_) if cx.argo_has(Behaviour::IstioReordersRoutes) => {
-                        "its weights will freeze once a step adds a route beside it"
+                        "its weights will freeze once a step adds another route"
                     }
                     _ => continue,
                 };

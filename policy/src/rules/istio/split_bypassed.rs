@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "istio/split-bypassed",
     severity: Severity::Warning,
-    summary: "Requests from the mesh or from a gateway go round the Rollout's VirtualService",
-    why: "A VirtualService applies to the `gateways` that it lists, and to the sidecars only if it lists \
-          `mesh` or none. A gateway applies one VirtualService to a request and never a second. Requests \
-          that take another way reach the pods by their number, whatever the weight.",
+    summary: "Requests from the mesh or a gateway bypass the Rollout's VirtualService",
+    why: "A VirtualService applies to the `gateways` that it lists. It applies to sidecars only if it \
+          lists `mesh`, or no gateways. A gateway applies only one VirtualService to a request. Requests \
+          that take another way are split by the number of pods, whatever the weight.",
     bad: "
 kind: VirtualService
 spec:
@@ -90,7 +90,8 @@ fn from_gateways<'a>(view: &View<'a>, cx: &mut Context<'a>) {
         if let Some((field, host)) = bypasses.next() {
             cx.report(
                 field,
-                format!("{other} sends requests from a gateway straight to `{field}`, so they will ignore the weights"),
+                format!("{other} routes from a gateway straight to `{field}`, so those requests will ignore \
+                     the weights"),
                 format!("add the gateway and its host to {}, or `delegate` to it", host.object()),
             )
             .related(host, "the weights apply only inside the mesh");

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/subset-not-found",
     severity: Severity::Error,
     summary: "The DestinationRule lacks the Rollout's stable or canary subset",
-    why: "The controller relabels the subsets that are there and adds none, and it does not check. The steps go \
-          on while that side's share of requests gets 503.",
+    why: "Argo Rollouts labels the subsets that exist. It does not add a missing one, or report it. The \
+          steps continue while that side's requests get 503.",
     bad: "
 kind: DestinationRule
 spec:
@@ -33,7 +33,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let unclaimed = defined.clone().filter(|defined| sides.role_of(Some(defined)).is_none());
             let help = match closest(name, unclaimed) {
                 Some(near) => format!("is its subset `{near}` meant to be `{name}`?"),
-                None => format!("add `- name: {name}` to its subsets; the controller labels it"),
+                None => format!("add `- name: {name}` to its subsets; Argo Rollouts adds the labels"),
             };
             cx.report(
                 field,

@@ -8,9 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "istio/subset-pruned",
     severity: Severity::Error,
     summary: "Argo Rollouts will delete a third subset from the Rollout's DestinationRule",
-    why: "From 1.2 the controller keeps only the stable and canary subsets and those of running experiments. \
-          `additionalSubsetNames` spares a destination in the route, but not its subset here. Requests that are \
-          routed to a deleted subset get 503. It is a warning when no given route uses the subset.",
+    why: "Since 1.2, Argo Rollouts keeps only the subsets of stable, canary and running experiments. \
+          `additionalSubsetNames` keeps a destination in the route, but not its subset. Requests to a \
+          deleted subset get 503.\n\n\
+          It is a warning if no route in the input uses the subset.",
     bad: "
 kind: DestinationRule
 metadata: {name: checkout}
@@ -60,7 +61,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .report(
                 subset.get("name"),
                 format!("subset `{name}` is neither stable nor canary, so Argo Rollouts will delete it"),
-                "move it to another DestinationRule, which the Rollout does not name",
+                "move it to a DestinationRule that the Rollout does not name",
             )
             .related(view.istio.settings.at("destinationRule.name"), "manages this DestinationRule");
         match uses.get(name) {

@@ -6,11 +6,12 @@ use crate::rules::routing::shared::label_lacking;
 pub(super) const RULE: Rule = Rule {
     id: "istio/subset-without-pods",
     severity: Severity::Error,
-    summary: "The stable or canary subset will hold none of the Rollout's pods",
-    why: "A subset is those endpoints of its host that have all of its labels. The controller adds the pod \
-          template hash and removes nothing, so a label that the pods lack leaves the subset empty and its \
-          requests get 503. So does a host whose Service selects other pods, or is the Rollout's \
-          `stableService` or `canaryService`, which is pinned to one side.",
+    summary: "The stable or canary subset will select none of the Rollout's pods",
+    why: "A subset is the endpoints of its host that have all its labels. Requests to an empty subset get \
+          503. A subset is empty if:\n\n\
+          - it has a label that the pods lack, since Argo Rollouts only adds the pod template hash\n\
+          - its host's Service selects other pods\n\
+          - its host is the Rollout's `stableService` or `canaryService`, which selects only one side",
     bad: "
 subsets:
   - name: stable
@@ -61,7 +62,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     "the {side} pods have no label `{}: {label}`, so requests to this subset will fail",
                     label.key().unwrap_or_default()
                 ),
-                "remove the label; the controller tells the subsets apart by the pod template hash",
+                "remove the label; the pod template hash already separates the subsets",
             )
             .related(labels, "the pods' labels");
         }
@@ -74,7 +75,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             view.istio.settings.at("destinationRule.name"),
-            format!("the subsets divide {service}, which does not select the pods of both sides, so requests will fail"),
+            format!("{service} does not select both stable and canary pods, so requests to its subsets will fail"),
             "make the Service select every pod of the Rollout",
         )
         .related(label, "not on every pod")

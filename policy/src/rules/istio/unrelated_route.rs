@@ -8,15 +8,16 @@ use crate::settings::Product;
 pub(super) const RULE: Rule = Rule {
     id: "istio/unrelated-route",
     severity: Severity::Error,
-    summary: "Argo Rollouts will take another service's route for the Rollout's own",
-    why: "The configuration is sound, and the fault is Argo Rollouts'. When the Rollout lists no `tcpRoutes`, \
-          releases from 1.4.0 adopt the VirtualService's first tcp route, find no stable and canary \
-          destination in it, and reject the Rollout. They do the same with tls routes from 1.1.0, and with \
-          http routes when `routes` is left out. An empty list counts as none.\n\n\
-          Move the route to a VirtualService of its own. Or move the `istio` block to `plugins`, as \
-          `rollguard/istio`: that router leaves other routes alone, and `--fix` makes the edit where the \
-          controller has it. Or give the controller something else to adopt: add a route on a port that \
-          nothing uses, with the stable and the canary destination, and list that port.",
+    summary: "Argo Rollouts will take over an unrelated route of the VirtualService",
+    why: "Your configuration is valid, and the bug is in Argo Rollouts. Since 1.4.0, if `tcpRoutes` is not \
+          set, it takes over the VirtualService's first tcp route. It finds no stable and canary \
+          destination there, and rejects the Rollout. It does the same with tls routes since 1.1.0, and \
+          with http routes if `routes` is not set. An empty list counts as not set.\n\n\
+          There are three fixes:\n\n\
+          - Move the route to its own VirtualService.\n\
+          - Move the `istio` block under `plugins`, as `rollguard/istio`. That router leaves other routes \
+          alone. `--fix` makes this edit if the controller has the plugin.\n\
+          - Add a route on an unused port, with the stable and the canary destination, and list that port.",
     bad: "
 virtualService: {name: checkout, routes: [primary]}
 ---
@@ -61,9 +62,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let key = protocol.list_key();
             // Its subsets happen to have the same names as the Rollout's.
             let outcome = if is_alone && first.has_both_sides() {
-                "change its weights"
+                "change the wrong weights"
             } else {
-                "then reject the Rollout"
+                "reject the Rollout"
             };
             let since = match protocol {
                 Protocol::Http => String::new(),
@@ -74,16 +75,16 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 .report(
                     first.node,
                     format!(
-                        "this {protocol} route is not the Rollout's, but with no `{key}` Argo Rollouts{since} will \
-                         adopt it and {outcome}"
+                        "Argo Rollouts will {outcome} because of this unrelated {protocol} route; it \
+                         takes over the first {protocol} route when `{key}` is not set{since}"
                     ),
                     format!(
-                        "move this route to its own VirtualService, or move the `istio` block to `plugins` as \
-                         `{PLUGIN_NAME}`; `rollguard explain {}` has more",
+                        "move this route to its own VirtualService; or move the `istio` block under \
+                         `plugins`, as `{PLUGIN_NAME}`; for more, run `rollguard explain {}`",
                         RULE.id
                     ),
                 )
-                .label("adopted by mistake")
+                .label("not the Rollout's route")
                 .related(service.field, format!("lists no `{key}`"));
             if is_movable {
                 let settings = view.istio.settings;

@@ -5,11 +5,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "istio/wrong-host",
     severity: Severity::Error,
-    summary: "Istio will not take a host for the Service that the Rollout means",
-    why: "Argo Rollouts compares only the first label of a host, so it accepts these routes, and their requests \
-          fail. Istio completes a name without dots in the namespace of the VirtualService, not of the \
-          Rollout, and takes any other name as complete: `checkout.shop` is no Service. A subset exists only \
-          for the host of its DestinationRule.",
+    summary: "Istio will not resolve a host to the Rollout's Service",
+    why: "Argo Rollouts compares only the first label of a host. So it accepts these routes, and their \
+          requests fail.\n\n\
+          Istio resolves a name without dots in the namespace of the VirtualService, not of the Rollout. \
+          It treats any other name as fully qualified, so `checkout.shop` is not a Service. A subset \
+          exists only for the host of its DestinationRule.",
     bad: "
 # The Rollout is in the namespace shop.
 kind: VirtualService
@@ -50,8 +51,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 backend.name,
                 format!(
-                    "the Rollout's subsets are defined for `{rule_host}`, not for `{}`, so requests to this destination \
-                     will fail",
+                    "the Rollout's subsets are for `{rule_host}`, not `{}`, so requests to this \
+                     destination will fail",
                     backend.name
                 ),
                 "use the same host in the route and in the DestinationRule",
@@ -86,7 +87,7 @@ fn report_unreachable<'a>(host: Node<'a>, rollout: Object<'a>, cx: &mut Context<
             (
                 name,
                 home.0.unwrap_or(namespace),
-                format!("Istio takes `{host}` as a complete name, which no Service has"),
+                format!("Istio reads `{host}` as a fully qualified name, which no Service has"),
             )
         }
         _ => return false,
@@ -95,7 +96,7 @@ fn report_unreachable<'a>(host: Node<'a>, rollout: Object<'a>, cx: &mut Context<
     cx.report(
         host,
         format!("{problem}, so requests will not reach the Rollout's pods"),
-        format!("write the whole name: `{name}.{namespace}.svc.cluster.local`"),
+        format!("write the full name: `{name}.{namespace}.svc.cluster.local`"),
     )
     .related(rollout.at("metadata.namespace"), "the Rollout's pods are here");
     true

@@ -7,9 +7,10 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A merge patch drops parts of a Rollout's containers",
     why: "Kustomize merges a Deployment's containers by name. It has no schema for a Rollout, so there a \
-          merge patch replaces the whole list, and whatever the patch does not repeat is gone: `env`, \
-          `ports`, `resources`, probes and sidecars. A JSON patch changes only what it names, and with Argo \
-          Rollouts' schema under `openapi` kustomize merges by name.",
+          merge patch replaces the whole list. Everything that the patch does not repeat is lost: `env`, \
+          `ports`, `resources`, probes and sidecars.\n\n\
+          A JSON patch changes only what it names. Or add Argo Rollouts' schema under `openapi`, and \
+          kustomize merges by name.",
     bad: "
 # Built with a merge patch that sets the image. The base's container also has `env`.
 containers:
@@ -24,8 +25,7 @@ containers:
     check,
 };
 
-const HELP: &str = "use a JSON patch (`op`, `path`, `value`), or give the kustomization Argo Rollouts' schema \
-                    in `openapi`";
+const HELP: &str = "use a JSON patch (`op`, `path`, `value`); or add Argo Rollouts' schema to the kustomization's `openapi`";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(base) = &cx.settings.base_containers else { return };

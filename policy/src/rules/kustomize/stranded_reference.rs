@@ -6,12 +6,13 @@ use crate::settings::Rename;
 pub(super) const RULE: Rule = Rule {
     id: "kustomize/stranded-reference",
     severity: Severity::Error,
-    summary: "A release still uses the name that an object had before kustomize renamed it",
-    why: "`namePrefix`, `nameSuffix` and a generator's hash rename objects. Kustomize updates the references \
-          to them only in the kinds that it knows, and Rollouts and Canaries are not among those. The \
-          controller then rejects the release, or its pods cannot start. A file listed in `configurations` \
-          tells kustomize which fields hold names. It is a warning where the pods start anyway: for an \
-          `optional` reference or an image pull secret.",
+    summary: "Kustomize renamed an object, and a release still uses the old name",
+    why: "`namePrefix`, `nameSuffix` and a generator's hash rename objects. Kustomize updates references \
+          only in kinds that it knows, and it does not know Rollouts or Canaries. The controller then \
+          rejects the release, or its pods cannot start. A file in `configurations` tells kustomize which \
+          fields hold names.\n\n\
+          It is a warning if the pods start anyway, as with an `optional` reference or an image pull \
+          secret.",
     bad: "
 # Built with namePrefix: prod-, which renamed the Service to prod-checkout.
 blueGreen:
@@ -47,7 +48,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for uses in stranded.chunk_by(|(_, a), (_, b)| std::ptr::eq(*a, *b)) {
         let (Named { field, .. }, rename @ Rename { kind, from, to }) = uses[0];
         let message =
-            format!("kustomize renamed {kind} `{from}` to `{to}`, but {subject} still uses the old name");
+            format!("{subject} still uses the old name of {kind} `{from}`; kustomize renamed it to `{to}`");
         let fields = uses.iter().map(|(named, _)| named.field);
         let mut report = cx.report(field, message, help(subject, rename, fields.clone()));
         if pod_spec::is_optional(field) {

@@ -4,12 +4,13 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "nginx/canary-annotation",
     severity: Severity::Error,
-    summary: "An annotation for the canary Ingress is invalid or will not do what it says",
-    why: "Keys of `additionalIngressAnnotations` get the NGINX prefix, so one with another prefix becomes \
-          invalid and the canary Ingress cannot be made; keys of `canaryIngressAnnotations` get none. The \
-          controller overwrites `canary` and `canary-weight`. A `canary-weight-total` without \
-          `maxTrafficWeight` changes what every step's weight means, and a header's value does nothing without \
-          `canary-by-header`.",
+    summary: "An annotation for the canary Ingress is invalid or has no effect",
+    why: "- Keys of `additionalIngressAnnotations` get the NGINX prefix. A key with another prefix becomes \
+          invalid, and the canary Ingress cannot be created.\n\
+          - Keys of `canaryIngressAnnotations` get no prefix.\n\
+          - Argo Rollouts overwrites `canary` and `canary-weight`.\n\
+          - `canary-weight-total` without `maxTrafficWeight` changes what every step's weight means.\n\
+          - A header value does nothing without `canary-by-header`.",
     bad: "
 additionalIngressAnnotations:
   example.com/team: shop
@@ -31,8 +32,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if key.contains('/') && !key.starts_with(nginx.annotation_prefix()) {
             cx.report(
                 field,
-                format!("this key will become `{prefix}{key}`, which is invalid, so the canary Ingress cannot be made"),
-                "move it to `canaryIngressAnnotations`, whose keys are used as they are",
+                format!("this key becomes the invalid `{prefix}{key}`, so the canary Ingress cannot be created"),
+                "move it to `canaryIngressAnnotations`, whose keys are used unchanged",
             );
         }
         for_nginx.push((key.strip_prefix(&prefix).unwrap_or(key), field));
@@ -56,11 +57,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             "canary-weight" => ("will be overwritten with the weight of each step", "remove it"),
             "canary" if field.str() == Some("false") => ("will be overwritten with `true`", "remove it"),
             "canary-weight-total" if !sets_total && field.str() != Some("100") => (
-                "makes NGINX read the steps' percentages out of another total",
+                "changes the total that the steps' weights are out of",
                 "set `maxTrafficWeight` instead",
             ),
             "canary-by-header-value" | "canary-by-header-pattern" if !names_header => {
-                ("has no effect without the name of a header", "add `canary-by-header`")
+                ("has no effect without a header name", "add `canary-by-header`")
             }
             _ => continue,
         };

@@ -6,11 +6,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "nginx/canary-conflict",
     severity: Severity::Error,
-    summary: "A hand-written canary Ingress is in the way of the Rollout's own",
-    why: "The controller makes the canary Ingress itself, called `<rollout>-<ingress>-canary`, and refuses to \
-          change one that it did not make. ingress-nginx follows only one canary for a path, so another under \
-          any name overrides the Rollout's weights. And it serves nothing from a stable Ingress that is itself \
-          marked as a canary.",
+    summary: "Your own canary Ingress conflicts with the Rollout's",
+    why: "Argo Rollouts creates the canary Ingress itself, as `<rollout>-<ingress>-canary`. It refuses to \
+          change one that it did not create.\n\n\
+          ingress-nginx follows only one canary per path, so a second one overrides the Rollout's weights. \
+          It also serves nothing from a stable Ingress that is marked as a canary.",
     bad: "
 kind: Ingress
 metadata:
@@ -26,7 +26,7 @@ metadata:
     check,
 };
 
-const DELETE_IT: &str = "delete that Ingress, and put its annotations in `additionalIngressAnnotations`";
+const DELETE_IT: &str = "delete that Ingress, and move its annotations to `additionalIngressAnnotations`";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(canary) = Canary::of(subject) else { return };
@@ -39,10 +39,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 mark,
                 format!(
-                    "{} is the stable Ingress but is marked as a canary, so NGINX will not serve it",
+                    "the stable {} is marked as a canary, so NGINX will not serve it",
                     stable.0
                 ),
-                "remove the canary annotations; the controller puts them on its own copy",
+                "remove the canary annotations; Argo Rollouts adds them to its own copy",
             )
             .related(field, "the stable Ingress");
         }
@@ -56,17 +56,18 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if other.name() == own_name {
                 cx.report(
                     field,
-                    format!("{other} has the name of the Rollout's canary Ingress but is not its own, so no weight can be set"),
+                    format!("{other} has the name of the Rollout's canary Ingress, so no weight can be set"),
                     DELETE_IT,
                 )
-                .related(other.at("metadata.name"), "not made by this Rollout");
+                .related(other.at("metadata.name"), "not owned by this Rollout");
             } else if let Some(mark) = nginx.canary_mark(other)
                 && other.at("metadata.ownerReferences").is_empty()
                 && paths(Ingress(other), services.canary).any(|path| stable_paths.contains(&path))
             {
                 cx.report(
                     field,
-                    format!("{other} is already a canary of this Ingress, so NGINX may follow it and not the Rollout"),
+                    format!("{other} is already a canary of this Ingress, so NGINX may follow it instead of \
+                         the Rollout"),
                     DELETE_IT,
                 )
                 .related(mark, "a second canary");

@@ -6,10 +6,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "nginx/canary-service-reused",
     severity: Severity::Warning,
-    summary: "An ordinary Ingress also uses the canary Service, which makes NGINX ignore the weights",
-    why: "ingress-nginx keeps one upstream for each Service and port, and takes its weight from the oldest \
-          Ingress that uses it. If that is a preview host and not the canary Ingress, the canary gets no share \
-          of the traffic at any step.",
+    summary: "Another Ingress uses the canary Service, so NGINX ignores the weights",
+    why: "ingress-nginx keeps one upstream for each Service and port. It takes the weight from the oldest \
+          Ingress that uses it. If that is a preview host and not the canary Ingress, the canary gets no \
+          traffic at any step.",
     bad: "
 kind: Ingress
 metadata: {name: checkout-preview}

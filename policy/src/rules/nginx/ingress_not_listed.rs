@@ -7,10 +7,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "nginx/ingress-not-listed",
     severity: Severity::Warning,
-    summary: "An NGINX Ingress that is not listed reaches the stable Service past the weights",
-    why: "Only the listed Ingresses get a canary copy. Requests that come through another controller, such as an \
-          internal one, never try the new version and all move to it at once on promotion. Within one controller \
-          the weight belongs to a Service's port, so an Ingress of the same class and port follows it.",
+    summary: "An NGINX Ingress that is not listed bypasses the weights",
+    why: "Only the listed Ingresses get a canary copy. Requests through another ingress controller, such \
+          as an internal one, never reach the canary. They all move at once on promotion.\n\n\
+          Within one controller the weight belongs to the Service's port. So an Ingress with the same \
+          class and port does follow it.",
     bad: "
 # checkout-internal, of class nginx-internal, also routes to the stable Service.
 nginx: {stableIngress: checkout}
@@ -42,7 +43,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(backend) = other.backends_to(stable).find(is_unweighted) {
             cx.report(
                 *field,
-                format!("{} also routes to `{stable}` but is not listed, so its requests will never try the canary", other.0),
+                format!("{} also routes to `{stable}` but is not listed, so its requests will never reach the \
+                     canary", other.0),
                 "list both in `stableIngresses`",
             )
             .related(backend.service(), "always stable");

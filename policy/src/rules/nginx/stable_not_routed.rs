@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "nginx/stable-not-routed",
     severity: Severity::Error,
     summary: "The stable Ingress has no path to the stable Service",
-    why: "The canary Ingress is a copy of the rules that lead to `stableService`. With none to copy, Argo \
+    why: "The canary Ingress is a copy of the rules that route to `stableService`. If there are none, Argo \
           Rollouts rejects the Rollout. A default backend does not count.",
     bad: "
 backend:

@@ -5,9 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "nginx/unreadable-ingress",
     severity: Severity::Error,
     summary: "Argo Rollouts will panic while it copies the stable Ingress",
-    why: "A rule with only a host, and a path whose backend is a `resource`, are both legal. The controller \
-          reads the Service of every path of every rule without checking, so each reconcile panics and the \
-          Rollout never advances.",
+    why: "A rule with only a host is valid, and so is a `resource` backend. But Argo Rollouts assumes that \
+          every path has a Service. Every reconcile panics, and the Rollout never advances.",
     bad: "
 rules:
   - host: www.example.com
@@ -31,7 +30,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
             ingress.rules_without_http().map(|rule| (rule, "rule, which has no `http`", "give it a path"));
         let backends = ingress
             .resource_backends()
-            .map(|backend| (backend, "backend, which is no Service", "use a Service"));
+            .map(|backend| (backend, "backend, which is not a Service", "use a Service"));
         for (at, what, advice) in rules.chain(backends) {
             cx.report(
                 at,

@@ -9,9 +9,10 @@ pub(super) const RULE: Rule = Rule {
     id: "object/invalid-value",
     severity: Severity::Error,
     summary: "An object of a release has a value that the API server refuses",
-    why: "This covers choices, ranges, names, repeated items and the rules across fields: those of a CRD, \
-          and the server's own for a Service, an Ingress, a workload, an autoscaler and a disruption budget. \
-          A choice that a CRD may have gained since rollguard's copy of it is a warning.",
+    why: "This covers enums, ranges, names, duplicate items and rules across fields. They come from the \
+          CRD, or from the API server's own validation of Services, Ingresses, workloads, autoscalers and \
+          disruption budgets.\n\n\
+          An unknown enum value is a warning if a newer CRD may allow it.",
     bad: "
 kind: Service
 spec:

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "object/missing-field",
     severity: Severity::Error,
     summary: "An object of a release lacks a required field",
-    why: "The API server refuses the object, and the release goes on without it or does not start.",
+    why: "The API server refuses the object. The release continues without it, or does not start.",
     bad: "
 kind: Service
 spec:

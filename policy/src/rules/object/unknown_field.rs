@@ -5,11 +5,13 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "object/unknown-field",
     severity: Severity::Error,
-    summary: "An object of a release has a field that is misspelt, in the wrong place or unknown",
-    why: "`kubectl apply` refuses the object. Clients that do not ask for strict validation let the API \
-          server drop the field. A plain misspelling is an error, and so is a field that a CRD of your own \
-          lacks. A field at the wrong level is a warning. Any other may be newer than rollguard, and gets a \
-          note, as does an API version that it has no schema for.",
+    summary: "An object of a release has a misspelt, misplaced or unknown field",
+    why: "`kubectl apply` refuses the object. With a client that does not ask for strict validation, the \
+          API server drops the field.\n\n\
+          - A clear misspelling is an error. So is a field that your own CRD lacks.\n\
+          - A field at the wrong level is a warning.\n\
+          - Any other field is a note, because it may be newer than rollguard. So is an API version with \
+          no known schema.",
     bad: "
 kind: Service
 spec:
@@ -29,7 +31,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if crate::schema::knows(subject.kind()) {
             let message =
                 format!("there is no schema for `{}`, so its fields were not checked", subject.api_version());
-            let help = "check that your cluster serves this version, or give the CRD";
+            let help = "check that your cluster serves this version, or add the CRD to the input";
             cx.report(subject.at("apiVersion"), message, help).severity(Severity::Note);
         }
     } else if !subject.is(Kind::FLAGGER_CANARY) {

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "object/wrong-type",
     severity: Severity::Error,
     summary: "An object of a release has a value of the wrong type",
-    why: "The API server converts nothing, so it refuses the whole object. The usual causes are quotes \
-          around a number, none around a label such as `1.0`, and a `- ` too many or too few.",
+    why: "The API server does not convert types, so it refuses the whole object. Look for quotes around a \
+          number, missing quotes around a label such as `1.0`, or a missing or extra `- `.",
     bad: r#"
 kind: Service
 spec:

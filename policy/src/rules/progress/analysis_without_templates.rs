@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "progress/analysis-without-templates",
     severity: Severity::Error,
     summary: "An analysis names no templates",
-    why: "The controller starts no AnalysisRun, yet a step or a promotion still waits for one to succeed, \
-          so the release hangs. A background analysis is simply left out.",
+    why: "Argo Rollouts starts no AnalysisRun. A step or a promotion still waits for one, so the release \
+          hangs. A background analysis is skipped.",
     bad: "
 - analysis:
     templates: []

@@ -4,8 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "progress/auto-promotion-ignored",
     severity: Severity::Warning,
     summary: "`autoPromotionSeconds` is set but auto-promotion is off",
-    why: "With `autoPromotionEnabled: false` the timer never runs. The release waits for a manual \
-          promotion, and no deadline applies while it does.",
+    why: "With `autoPromotionEnabled: false`, the timer never runs. The release waits for a manual \
+          promotion, with no deadline.",
     bad: "
 autoPromotionEnabled: false
 autoPromotionSeconds: 300
@@ -23,9 +23,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if enabled.bool() == Some(false) && seconds.int().is_some_and(|seconds| seconds > 0) {
         cx.report(
             seconds,
-            format!("the release is not promoted after {seconds}s but waits until someone promotes it"),
+            format!("the timer of {seconds}s never runs, so the release waits until someone promotes it"),
             "remove `autoPromotionEnabled` to use the timer, or remove the timer",
         )
-        .related(enabled, "switches the timer off");
+        .related(enabled, "turns the timer off");
     }
 }

@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "progress/deadline-too-short",
     severity: Severity::Error,
     summary: "No pod can become ready within the progress deadline",
-    why: "A probe's `initialDelaySeconds` passes with no sign of progress. If it reaches \
-          `progressDeadlineSeconds`, every release is marked Degraded, and with `progressDeadlineAbort` \
-          every release is rolled back.",
+    why: "A pod makes no progress during its probe's `initialDelaySeconds`. If that reaches \
+          `progressDeadlineSeconds`, every release is marked Degraded. With `progressDeadlineAbort`, every \
+          release is rolled back.",
     bad: "
 progressDeadlineSeconds: 60
 # In the container:
@@ -34,9 +34,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     };
     cx.report(
         subject.at("spec.progressDeadlineSeconds"),
-        format!("pods need {delay}s or more to become ready but the deadline is {deadline}s, so every release is {outcome}"),
+        format!("pods need {delay}s to become ready but the deadline is {deadline}s, so every release is \
+             {outcome}"),
         format!("set `progressDeadlineSeconds` well above {delay}"),
     )
-    .related(delay, "not probed before this")
+    .related(delay, "no probe runs before this")
     .severity(severity);
 }

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "progress/no-deadline-abort",
     severity: Severity::Warning,
     summary: "A release whose pods never become ready is not rolled back",
-    why: "At `progressDeadlineSeconds` the controller only marks the Rollout Degraded. A version that \
-          crashes or cannot be pulled stays on its first step until someone steps in, and an analysis in a \
-          later step never gets to run.",
+    why: "At `progressDeadlineSeconds`, Argo Rollouts only marks the Rollout Degraded. A version that \
+          crashes, or whose image cannot be pulled, stays on its first step until someone acts. An \
+          analysis in a later step never runs.",
     bad: "
 spec:
   progressDeadlineSeconds: 600
@@ -34,7 +34,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let report = cx.report(
         abort,
         format!(
-            "a version whose pods never become ready is marked Degraded after {deadline} but not rolled back"
+            "a version whose pods never become ready is not rolled back; it is only marked Degraded, \
+             after {deadline}"
         ),
         format!("set `{KEY}: true`"),
     );

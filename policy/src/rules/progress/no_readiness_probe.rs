@@ -5,11 +5,11 @@ use crate::rules::rollout::shared::{containers, gating_probes};
 pub(super) const RULE: Rule = Rule {
     id: "progress/no-readiness-probe",
     severity: Severity::Warning,
-    summary: "Nothing can tell a version that does not serve from one that does",
-    why: "A pod with no probe is ready as soon as its process starts. A version that cannot serve then \
-          passes every step, takes all traffic and never meets the progress deadline. This is reported \
-          only when a container has a port and the Rollout has no analysis, manual gate or \
-          `minReadySeconds` either.",
+    summary: "With no readiness probe, a broken version is promoted",
+    why: "A pod with no probe is ready as soon as its process starts. A version that cannot serve passes \
+          every step, gets all traffic, and never hits the progress deadline.\n\n\
+          This is reported only if a container has a port, and the Rollout has no analysis, manual pause \
+          or `minReadySeconds`.",
     bad: "
 ports: [{containerPort: 8080}]
 ",
@@ -38,7 +38,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     };
     let name = server.get("name");
     let message = format!(
-        "container `{name}` has no readiness probe, so a version that cannot serve is promoted like any other"
+        "container `{name}` has no readiness probe, so a version that cannot serve is still promoted"
     );
     let help = "add a `readinessProbe`, or an analysis";
     match rollout.workload_ref() {

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "progress/unknown-probe-port",
     severity: Severity::Error,
     summary: "A probe names a port that its container does not have",
-    why: "The API server accepts any name, and the kubelet looks for it only among the ports of the same \
-          container. The probe never passes, so no pod becomes ready and the release stalls.",
+    why: "The API server accepts any port name. The kubelet looks for it only in the same container. The \
+          probe never passes, no pod becomes ready, and the release stalls.",
     bad: "
 ports: [{name: http, containerPort: 8080}]
 readinessProbe:
@@ -37,7 +37,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     port,
                     format!("the container has no port `{name}`, so its pods never become ready"),
                     format!(
-                        "give the port's number, or name it; the container names {}",
+                        "use the port's number, or add the name; the container's port names are {}",
                         quoted_list(names.clone())
                     ),
                 );

@@ -7,11 +7,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "reference/not-found",
     severity: Severity::Error,
-    summary: "A referenced object was not given, or is missing from the cluster",
-    why: "With `--cluster`, an object that is in neither the files nor the cluster is an error: the release \
-          cannot go through without it. Otherwise this is a note that the rules which read that object could \
-          not run. Differing objects of that name in files that are equally near also count as not found. \
-          `--require-references` makes the note an error.",
+    summary: "A referenced object is not in the input, or not in the cluster",
+    why: "Without `--cluster` this is a note: the rules that read the object could not run. \
+          `--require-references` makes it an error.\n\n\
+          With `--cluster`, an object that is in neither the files nor the cluster is an error. The \
+          release cannot finish without it.\n\n\
+          If equally near files hold different objects with that name, it also counts as not found.",
     bad: "
 # No Service is called checkout-stable.
 stableService: checkout-stable
@@ -55,7 +56,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!("{object} was not found, so it was not checked"),
-                "check the name, or include the object: add its file, or use `--live` or `--cluster`",
+                "check the name; or add the object to the input, or use `--live` or `--cluster`",
             )
             .severity(Severity::Note);
         }
@@ -76,7 +77,7 @@ fn outcome(field: Node, kind: Kind, cx: &Context) -> (&'static str, Severity) {
         Kind::HTTP_ROUTE | Kind::GRPC_ROUTE | Kind::TCP_ROUTE | Kind::TLS_ROUTE => {
             ("so requests for it fail", Severity::Error)
         }
-        _ => ("so a release cannot go through", Severity::Error),
+        _ => ("so a release cannot finish", Severity::Error),
     }
 }
 

@@ -8,10 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "reference/plugin-not-registered",
     severity: Severity::Error,
     summary: "A Rollout needs a plugin that its controller does not have",
-    why: "Argo Rollouts loads only the plugins that the ConfigMap `argo-rollouts-config` lists when it starts. \
-          A release stalls at a router or step plugin that is not listed, and an analysis with such a metric \
-          plugin ends in an error. This is checked where that ConfigMap is among the manifests or in the live \
-          state.",
+    why: "Argo Rollouts loads only the plugins that the ConfigMap `argo-rollouts-config` lists at startup. \
+          A release stalls on a router or step plugin that is not listed. An analysis with an unlisted \
+          metric plugin ends in an error.\n\n\
+          This is checked only if that ConfigMap is in the input or the live state.",
     bad: "
 # The controller's only step plugin is example/gate.
 - plugin: {name: example/approval}

@@ -5,10 +5,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/dropped-value",
     severity: Severity::Error,
-    summary: "The controller cannot read a value of the pod template, and goes on without it",
-    why: "The CRD takes anything under `volumes`, `requests` and `limits`, so the apply succeeds. The \
-          controller drops what it cannot decode and reports the Rollout as healthy. With `cpu: 50mm` the \
-          pods have no resources at all, and a volume whose type is misspelt becomes an `emptyDir`.",
+    summary: "Argo Rollouts silently drops an invalid value of the pod template",
+    why: "The CRD accepts anything under `volumes`, `requests` and `limits`, so the apply succeeds. Argo \
+          Rollouts drops what it cannot decode, and reports the Rollout as healthy.\n\n\
+          With `cpu: 50mm`, the pods have no resources at all. A volume with a misspelt type becomes an \
+          `emptyDir`.",
     bad: "
 resources:
   requests: {cpu: 50mm}

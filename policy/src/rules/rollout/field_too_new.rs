@@ -6,11 +6,12 @@ use crate::schema::validator::Problem;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/field-too-new",
     severity: Severity::Error,
-    summary: "A field is newer than the Argo Rollouts in use",
-    why: "The CRD of that release lacks the field, so it is refused or silently dropped. A step that loses \
-          its only field makes the Rollout invalid. Set the release with `--argo-version`; without it, a \
-          field that is newer than the default gets a note. A live object or an admission request is not \
-          judged, since its API server has accepted every field.",
+    summary: "A field is newer than your Argo Rollouts",
+    why: "The CRD of your version lacks the field, so it is refused or silently dropped. A step that loses \
+          its only field makes the Rollout invalid.\n\n\
+          Set your version with `--argo-version`. Without it, a field that is newer than the default \
+          version is a note. Live objects and admission requests are skipped, because their API server has \
+          accepted every field.",
     bad: "
 # With --argo-version 1.6
 workloadRef:
@@ -41,7 +42,8 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                         "Argo Rollouts {version} does not have `{name}`, so it is refused or silently dropped"
                     ),
                     format!(
-                        "remove it, or upgrade to Argo Rollouts {since} and set `--argo-version` to match"
+                        "remove it; or upgrade to Argo Rollouts {since}, and set `--argo-version` to \
+                         match"
                     ),
                 );
             }

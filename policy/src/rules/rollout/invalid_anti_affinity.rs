@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-anti-affinity",
     severity: Severity::Error,
     summary: "`antiAffinity` does not have exactly one valid mode",
-    why: "The controller needs either the preferred mode, with a weight from 1 to 100, or the required \
-          mode. Otherwise it marks the Rollout `InvalidSpec` and releases nothing.",
+    why: "Set either the required mode, or the preferred mode with a weight from 1 to 100. Otherwise Argo \
+          Rollouts marks the Rollout `InvalidSpec`, and releases nothing.",
     bad: "
 antiAffinity:
   requiredDuringSchedulingIgnoredDuringExecution:

@@ -4,9 +4,10 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-canary-scale",
     severity: Severity::Error,
     summary: "A `setCanaryScale` step is out of range or contradicts itself",
-    why: "The controller does not validate this step. A negative size is refused when the ReplicaSet is \
-          scaled, and the release stops there. Of several settings only one counts: `matchTrafficWeight`, \
-          then `replicas`, then `weight`.",
+    why: "Argo Rollouts does not validate this step. A negative size is refused when the ReplicaSet is \
+          scaled, and the release stops there.\n\n\
+          If you set several fields, only the first of these counts: `matchTrafficWeight`, `replicas`, \
+          `weight`.",
     bad: "
 - setCanaryScale:
     replicas: 2
@@ -31,7 +32,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some((key, used)) = settings.next() else { continue };
         for (ignored_key, ignored) in settings {
             let message =
-                format!("`{ignored_key}` is ignored, because `{key}` decides the size of the canary");
+                format!("`{ignored_key}` is ignored; `{key}` decides the size of the canary");
             cx.report(ignored, message, "keep one of them")
                 .related(used, "this wins")
                 .severity(Severity::Warning);

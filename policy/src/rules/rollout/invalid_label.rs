@@ -4,10 +4,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-label",
     severity: Severity::Error,
-    summary: "A pod label breaks Kubernetes' syntax",
-    why: "The CRD takes any string, so the apply succeeds. The controller then marks the Rollout \
-          `InvalidSpec`, or cannot put the label on the ReplicaSet. A version with `+` and a branch name \
-          with `/` are the usual causes.",
+    summary: "A pod label is not valid",
+    why: "The CRD accepts any string, so the apply succeeds. Argo Rollouts then marks the Rollout \
+          `InvalidSpec`, or cannot put the label on the ReplicaSet. The usual causes are a `+` in a \
+          version, and a `/` in a branch name.",
     bad: "
 labels:
   version: 1.8.2+4f1c
@@ -31,7 +31,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         };
         cx.report(
             label,
-            format!("{fault}, so no pods can be made with it"),
+            format!("{fault}, so no pods can be created"),
             "use at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
         );
     }

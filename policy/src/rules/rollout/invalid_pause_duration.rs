@@ -6,9 +6,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-pause-duration",
     severity: Severity::Error,
-    summary: "A pause has a duration that the controller cannot read",
+    summary: "A pause has an invalid duration",
     why: "A duration is a number of seconds, or numbers with the units `s`, `m` and `h`. There is no unit \
-          for days. The CRD takes any string, so the apply succeeds and the controller then marks the \
+          for days. The CRD accepts any string, so the apply succeeds. Argo Rollouts then marks the \
           Rollout `InvalidSpec`.",
     bad: "
 - pause: {duration: 1d}

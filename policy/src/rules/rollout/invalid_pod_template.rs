@@ -9,10 +9,11 @@ use crate::server::pod::{self, Judge};
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-pod-template",
     severity: Severity::Error,
-    summary: "The pod template cannot make a ReplicaSet",
-    why: "The controller runs Kubernetes' own validation of a ReplicaSet on the template, which the CRD does \
-          not: names, ports, probes, resources, variables, volumes and scheduling. It leaves the options of \
-          newer features off, so it also rejects a variable called `1ST` and a `sleep` of zero seconds.",
+    summary: "The pod template is not valid",
+    why: "The CRD does not validate the template. Argo Rollouts does, with Kubernetes' own rules for a \
+          ReplicaSet: names, ports, probes, resources, variables, volumes and scheduling.\n\n\
+          It leaves newer features off. So it also rejects a variable named `1ST`, and a `sleep` of zero \
+          seconds.",
     bad: "
 template:
   spec:

@@ -7,8 +7,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-selector",
     severity: Severity::Error,
     summary: "The selector is missing, malformed or does not match the pod template",
-    why: "The API server refuses this in a Deployment but accepts it in a Rollout. The controller then \
-          marks the Rollout `InvalidSpec` and starts no pods.",
+    why: "The API server refuses this in a Deployment, but accepts it in a Rollout. Argo Rollouts then \
+          marks the Rollout `InvalidSpec`, and starts no pods.",
     bad: "
 selector:
   matchLabels: {app: checkout}
@@ -32,8 +32,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let is_empty = selector.is_map() && selector.fields().all(|(_, part)| part.is_empty());
     if is_empty && rollout.workload_ref().is_some() {
         let message =
-            "the selector is empty, so the Rollout takes any ReplicaSet that has no owner for its own";
-        cx.report(selector, message, "remove `selector`, to use that of the workload")
+            "the selector is empty, so the Rollout adopts every ReplicaSet that has no owner";
+        cx.report(selector, message, "remove `selector` to use the workload's own")
             .severity(Severity::Warning);
         return;
     }

@@ -7,10 +7,11 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-step",
     severity: Severity::Error,
-    summary: "A canary step does nothing, or several things",
-    why: "A step is one action, and the controller marks the Rollout `InvalidSpec` otherwise. A forgotten \
-          `-` joins two steps. `pause:` with nothing after it is null, which the API server drops, leaving \
-          an empty step.",
+    summary: "A canary step has no action, or several",
+    why: "Each step must have exactly one action. Otherwise Argo Rollouts marks the Rollout \
+          `InvalidSpec`.\n\n\
+          A forgotten `-` joins two steps. `pause:` with no value is null, which the API server drops, so \
+          the step is empty.",
     bad: "
 - setWeight: 20
   pause: {}

@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-strategy",
     severity: Severity::Error,
     summary: "There is no strategy, or it contradicts itself",
-    why: "A Rollout needs exactly one of `canary` and `blueGreen`, and `dynamicStableScale` rules out \
-          `scaleDownDelaySeconds`. The controller marks the Rollout `InvalidSpec` otherwise. A \
-          Deployment's `RollingUpdate` is `canary: {}` here.",
+    why: "A Rollout needs exactly one of `canary` and `blueGreen`. `dynamicStableScale` cannot be used \
+          with `scaleDownDelaySeconds`. Otherwise Argo Rollouts marks the Rollout `InvalidSpec`.\n\n\
+          For a Deployment's `RollingUpdate`, write `canary: {}`.",
     bad: "
 strategy:
   type: RollingUpdate

@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-surge",
     severity: Severity::Error,
     summary: "`maxSurge` and `maxUnavailable` leave no room to replace a pod",
-    why: "With both at zero the controller marks the Rollout `InvalidSpec`. It does not check their form: \
-          a value that is neither a whole number nor a percentage makes it take both as zero, and a canary \
-          without `trafficRouting` then cannot move.",
+    why: "If both are zero, Argo Rollouts marks the Rollout `InvalidSpec`. If either is not a whole number \
+          or a percentage, it silently reads both as zero. A canary without `trafficRouting` then cannot \
+          advance.",
     bad: "
 maxSurge: 0
 maxUnavailable: 0%
@@ -40,7 +40,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 if canary.traffic_routing().is_some() { Severity::Warning } else { Severity::Error };
             cx.report(
                 field,
-                format!("`{field}` is not a number of pods or a percentage, so the controller cannot work out `{key}`"),
+                format!("`{field}` is not a number of pods or a percentage, so Argo Rollouts cannot compute \
+                     `{key}`"),
                 "write a whole number such as `1`, or a percentage such as `25%`",
             )
             .severity(severity);

@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/invalid-workload-ref",
     severity: Severity::Error,
-    summary: "`workloadRef` names an unsupported kind or stands beside a template",
-    why: "A Rollout can borrow the pod template of an `apps/v1` Deployment or ReplicaSet, or of a `v1` \
-          PodTemplate, and then has none of its own. `scaleDown` is compared letter for letter, and an \
-          unknown value leaves the Deployment running.",
+    summary: "`workloadRef` names an unsupported kind, or is set together with `template`",
+    why: "`workloadRef` can name an `apps/v1` Deployment or ReplicaSet, or a `v1` PodTemplate. The Rollout \
+          must then have no `template`.\n\n\
+          `scaleDown` is case-sensitive. An unknown value leaves the Deployment running.",
     bad: "
 workloadRef:
   apiVersion: apps/v1
@@ -47,10 +47,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let template = subject.at("spec.template");
     let help = "remove `template`, or remove `workloadRef`";
     if !template.at("metadata.labels").is_empty() || !template.at("metadata.annotations").is_empty() {
-        cx.report(template, format!("there is both a `template` and a `workloadRef`, {REJECTED}"), help)
+        cx.report(template, format!("both `template` and `workloadRef` are set, {REJECTED}"), help)
             .related(reference, "also gives a pod template");
     } else if !template.at("spec.containers").is_empty() {
-        cx.report(template, "`template` is ignored, because `workloadRef` replaces it", help)
+        cx.report(template, "`template` is ignored; `workloadRef` replaces it", help)
             .related(reference, "the pods come from here")
             .severity(Severity::Warning);
     }

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/missing-field",
     severity: Severity::Error,
     summary: "A required field is missing",
-    why: "The API server refuses the object or, for the few fields that the CRD leaves open, the \
-          controller does.",
+    why: "The API server refuses the object. For the few fields that the CRD does not require, Argo \
+          Rollouts refuses it.",
     bad: "
 blueGreen:
   previewService: checkout-preview

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/needs-traffic-routing",
     severity: Severity::Error,
     summary: "An option that needs `trafficRouting` is used without it",
-    why: "Without a router, traffic follows the number of pods, so the two cannot be set apart. The \
-          controller marks the Rollout `InvalidSpec` if it has `setCanaryScale`, `dynamicStableScale`, \
-          `scaleDownDelaySeconds` or a weighted experiment.",
+    why: "Without a router, traffic follows the number of pods. So these options need `trafficRouting`: \
+          `setCanaryScale`, `dynamicStableScale`, `scaleDownDelaySeconds`, and an experiment's `weight`. \
+          Argo Rollouts marks the Rollout `InvalidSpec`.",
     bad: "
 canary:
   steps:

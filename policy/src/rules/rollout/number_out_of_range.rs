@@ -4,10 +4,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/number-out-of-range",
     severity: Severity::Error,
-    summary: "A count or a time is negative, or beyond the limit that another sets",
-    why: "The controller marks the Rollout `InvalidSpec` if a count is negative, if \
-          `progressDeadlineSeconds` (600 by default) is not above `minReadySeconds`, or if blue-green \
-          keeps more old revisions running than `revisionHistoryLimit` (10 by default) keeps at all.",
+    summary: "A count or a time is negative, or conflicts with another",
+    why: "Argo Rollouts marks the Rollout `InvalidSpec` if:\n\n\
+          - a count is negative\n\
+          - `progressDeadlineSeconds` (default 600) is not above `minReadySeconds`\n\
+          - blue-green keeps more old revisions running than `revisionHistoryLimit` (default 10)",
     bad: "
 minReadySeconds: 600
 ",
@@ -28,14 +29,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 spec.get(key),
                 format!("`{key}` is {number}, {REJECTED}"),
-                "use a number that is not negative",
+                "use 0 or more",
             );
         }
     }
     let preview = spec.at("strategy.blueGreen.previewReplicaCount");
     if let Some(number @ ..0) = preview.int() {
         let message = format!("`previewReplicaCount` is {number}, so the preview cannot be scaled");
-        cx.report(preview, message, "use a number that is not negative");
+        cx.report(preview, message, "use 0 or more");
     }
 
     let (deadline, ready) = (Rollout(subject).progress_deadline_seconds(), spec.get("minReadySeconds"));
@@ -53,7 +54,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if history >= 0 && running.int().is_some_and(|running| running > history) {
         cx.report(
             running,
-            format!("{running} old revisions are to keep running but `revisionHistoryLimit` is {history}, {REJECTED}"),
+            format!("{running} old revisions should keep running but `revisionHistoryLimit` is {history}, \
+                 {REJECTED}"),
             format!("lower this to {history}, or raise `revisionHistoryLimit`"),
         );
     }

@@ -4,8 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/role-label-in-selector",
     severity: Severity::Error,
     summary: "Stable, canary, active or preview metadata overwrites a label of the selector",
-    why: "The controller writes these labels into the ReplicaSet's pod template. If one then disagrees \
-          with the selector, the API server refuses the ReplicaSet and the release cannot go on.",
+    why: "Argo Rollouts writes these labels into the ReplicaSet's pod template. If one no longer matches \
+          the selector, the API server refuses the ReplicaSet, and the release stops.",
     bad: "
 selector:
   matchLabels: {app: checkout}
@@ -35,9 +35,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 label,
                 format!(
-                    "`{key}: {label}` takes the pods out of the selector, so their ReplicaSet is refused"
+                    "`{key}: {label}` does not match the selector, so the ReplicaSet is refused"
                 ),
-                "use a label that the selector does not, such as `role`",
+                "use a label that is not in the selector, such as `role`",
             )
             .related(wanted, format!("selects `{wanted}`"));
         }

@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/set-weight-out-of-range",
     severity: Severity::Error,
     summary: "A `setWeight` step is negative or above the total",
-    why: "A weight is a share of 100, or of `maxTrafficWeight` where that is set. The CRD has no bounds, \
-          so the apply succeeds and the controller then marks the Rollout `InvalidSpec`.",
+    why: "A weight is out of 100, or out of `maxTrafficWeight` if that is set. The CRD has no limits, so \
+          the apply succeeds. Argo Rollouts then marks the Rollout `InvalidSpec`.",
     bad: "
 - setWeight: 120
 ",

@@ -47,7 +47,7 @@ pub fn require_choice(cx: &mut Context, field: Node, choices: &[&str], effect: &
         None => format!("the choices are {}", quoted_list(choices)),
     };
     let report =
-        cx.report(field, format!("`{value}` is not a value of `{key}`, {effect}"), help).severity(severity);
+        cx.report(field, format!("`{value}` is not a valid `{key}`, {effect}"), help).severity(severity);
     if let Some(meant) = meant.filter(|meant| meant.eq_ignore_ascii_case(value)) {
         report.fix_by_setting(field, meant);
     }
@@ -55,7 +55,7 @@ pub fn require_choice(cx: &mut Context, field: Node, choices: &[&str], effect: &
 
 /// Reports a field whose `text` is not a duration. `effect` ends the message.
 pub fn report_duration(cx: &mut Context, field: Node, text: &str, effect: &str) {
-    let report = cx.report(field, format!("`{text}` is not a duration, {effect}"), duration::advice(text));
+    let report = cx.report(field, format!("`{text}` is not a valid duration, {effect}"), duration::advice(text));
     if let Some(respelled) = duration::respelled(text) {
         report.fix_by_setting(field, respelled);
     }

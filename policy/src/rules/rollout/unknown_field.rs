@@ -5,11 +5,11 @@ use crate::schema::argo;
 pub(super) const RULE: Rule = Rule {
     id: "rollout/unknown-field",
     severity: Severity::Error,
-    summary: "A field is misspelt, in the wrong place or unknown",
-    why: "`kubectl apply` refuses the object. Clients that do not ask for strict validation, such as Helm, \
-          let the API server drop the field, and the release goes ahead without it. Only a plain \
-          misspelling is an error, since any other field may belong to a newer Argo Rollouts. If you give \
-          the CRD, every field that it lacks is an error.",
+    summary: "A field is misspelt, misplaced or unknown",
+    why: "`kubectl apply` refuses the object. Helm and other clients do not ask for strict validation. \
+          With them the API server drops the field, and the release runs without it.\n\n\
+          Only a clear misspelling is an error, because a newer Argo Rollouts may have any other field. If \
+          the input has the CRD, every field that it lacks is an error.",
     bad: "
 steps:
   - setWieght: 20

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/unknown-kind",
     severity: Severity::Error,
     summary: "An Argo Rollouts object has the wrong `kind` or `apiVersion`",
-    why: "The API server serves no such kind and refuses the object. A Deployment that was turned into \
-          a Rollout by changing only its `kind` is the usual case.",
+    why: "The API server has no such kind, and refuses the object. It usually happens when you turn a \
+          Deployment into a Rollout and change only its `kind`.",
     bad: "
 apiVersion: apps/v1
 kind: Rollout

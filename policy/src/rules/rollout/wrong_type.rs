@@ -6,9 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "rollout/wrong-type",
     severity: Severity::Error,
     summary: "A value has the wrong type",
-    why: "The API server checks types against the CRD and converts nothing, so it refuses the whole \
-          object. The usual causes are quotes around a number, and none around a string that YAML reads as \
-          a number or a boolean.",
+    why: "The API server does not convert types, so it refuses the whole object. Look for quotes around a \
+          number, or missing quotes around a string that YAML reads as a number or a boolean.",
     bad: r#"
 - setWeight: "20"
 "#,

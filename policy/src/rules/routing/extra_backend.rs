@@ -5,9 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/extra-backend",
     severity: Severity::Warning,
     summary: "A third backend shares a Traefik or APISIX route, so the steps' weights are not percentages",
-    why: "The controller gives stable and canary weights that add up to 100 and leaves other backends as they \
-          are. Weights are relative, so the canary gets less than each step says, and the third backend's \
-          share is not the one that its weight suggests.",
+    why: "Argo Rollouts splits 100 between stable and canary, and does not change other backends. Weights \
+          are relative. So the canary gets less than each step says, and so does the third backend.",
     bad: "
 services:
   - {name: checkout-stable, weight: 80}
@@ -33,11 +32,11 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                     cx.report(
                         other.name,
                         format!(
-                            "`{}` keeps its weight of {weight} beside the 100 that the Rollout shares out, so the \
-                             canary will get less than each step says",
+                            "`{}` adds its weight of {weight} to the Rollout's 100, so the canary \
+                             will get less than each step says",
                             other.name
                         ),
-                        "give this backend a route of its own",
+                        "give this backend its own route",
                     )
                     .related(weighted.field, format!("sets two weights in {route}"));
                 }

@@ -7,10 +7,11 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "routing/invalid-match",
     severity: Severity::Error,
-    summary: "A header or mirror route has a match that cannot be applied",
-    why: "Each match takes exactly one of `exact`, `prefix` and `regex`, and ALB takes only `exact`. Argo \
-          Rollouts rejects most others at once. The rest, such as a mirror's `percentage` over 100 or a \
-          pattern that is not RE2, Istio refuses when the step is reached, and the release stops there.",
+    summary: "A header or mirror route has an invalid match",
+    why: "Each match needs exactly one of `exact`, `prefix` and `regex`. ALB supports only `exact`. Argo \
+          Rollouts rejects most invalid matches at once.\n\n\
+          Istio refuses the rest when the step is reached, and the release stops there. Examples are a \
+          mirror `percentage` above 100, and a pattern that is not RE2.",
     bad: "
 - headerName: x-tester
   headerValue: {exact: 'yes', prefix: 'y'}
@@ -34,7 +35,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     for header in canary.steps_of("setHeaderRoute").flat_map(|step| step.get("match").items()) {
         let (name, value) = (header.get("headerName"), header.get("headerValue"));
         if name.str() == Some("") {
-            cx.report(name, format!("`headerName` is empty, so {STOPS}"), "name the header to look at");
+            cx.report(name, format!("`headerName` is empty, so {STOPS}"), "name the header to match");
         }
         if value.exists()
             && let Some(way) = string_match(value, REJECTED, by_re2, cx)
@@ -44,7 +45,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 way,
                 format!("{router} matches headers only by `exact`, so {REJECTED}"),
-                format!("use `exact`, in which {router} reads `*` and `?` as wildcards"),
+                format!("use `exact`; {router} reads `*` and `?` in it as wildcards"),
             );
         }
     }
@@ -96,7 +97,7 @@ fn string_match<'a>(
         cx.report(
             field,
             format!("{router} will refuse this pattern, so {STOPS}"),
-            "write it in RE2, which has no look-around, and where any text is `.*`",
+            "use RE2 syntax; it has no look-around, and `.*` matches any text",
         );
     }
     Some(field)

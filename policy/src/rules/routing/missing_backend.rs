@@ -6,9 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/missing-backend",
     severity: Severity::Error,
     summary: "A route of the Rollout lacks its stable or its canary backend",
-    why: "The controller changes the weights of backends that are there, and adds none. With Istio the \
-          Rollout is rejected, with Traefik and APISIX every attempt to set a weight fails, and with App Mesh \
-          the steps go on while the missing side gets no traffic.",
+    why: "Argo Rollouts changes the weights of existing backends, and never adds one.\n\n\
+          - With Istio, the Rollout is rejected.\n\
+          - With Traefik and APISIX, every attempt to set a weight fails.\n\
+          - With App Mesh, the steps continue, and the missing side gets no traffic.",
     bad: "
 route:
   - destination: {host: checkout-stable}
@@ -40,7 +41,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 let name = field.text().unwrap_or_default();
                 let weight = if role == Role::Stable { 100 } else { 0 };
                 let help = if route.node.get("delegate").exists() {
-                    "this route only delegates: give the Rollout the name of the delegate VirtualService"
+                    "name the delegate VirtualService in the Rollout; this route only delegates"
                         .to_owned()
                 } else if let Some(advice) = advice_without_list.filter(|_| !route.list.exists()) {
                     advice.to_owned()
@@ -51,7 +52,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 };
                 cx.report(
                     route.list,
-                    format!("{route} does not lead to the {role} {noun} `{name}`, so {outcome}"),
+                    format!("{route} does not route to the {role} {noun} `{name}`, so {outcome}"),
                     help,
                 )
                 .related(field, format!("the {role} {noun}"));

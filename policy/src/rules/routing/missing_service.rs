@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A router needs `stableService` and `canaryService`, and one is not set",
     why: "A router splits requests between two Services, so Argo Rollouts rejects a Rollout that does not \
-          name both. Istio can use the subsets of a DestinationRule instead, and Istio and ALB can use a \
-          `pingPong` pair.",
+          name both.\n\n\
+          Istio can use the subsets of a DestinationRule instead. Istio and ALB can use a `pingPong` pair.",
     bad: "
 stableService: checkout-stable
 trafficRouting:
@@ -44,7 +44,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!("{needer} needs `{key}`, so {outcome}"),
-                format!("name a Service that selects the Rollout's pods; the controller narrows it to the {side} ones"),
+                format!("name a Service that selects the Rollout's pods; Argo Rollouts narrows it to the \
+                     {side} pods"),
             )
             .related(at, "splits between two Services");
         }

@@ -4,10 +4,10 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/no-router",
     severity: Severity::Warning,
     summary: "`trafficRouting` names no router, so no weight is ever applied",
-    why: "With `trafficRouting` the controller keeps every stable pod and leaves the split to a router. \
-          With no router in it, nothing carries out `setWeight`: the canary gets whatever its pods' share \
-          of a Service happens to be, or nothing. A Rollout that sizes its canary with `setCanaryScale` is \
-          taken to mean this.",
+    why: "With `trafficRouting`, Argo Rollouts keeps every stable pod and leaves the split to a router. If \
+          no router is named, `setWeight` does nothing. The canary gets its pods' share of a Service, or \
+          no traffic.\n\n\
+          This is not reported if the Rollout sizes its canary with `setCanaryScale`.",
     bad: "
 trafficRouting: {}
 steps:
@@ -34,7 +34,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             routing,
             "`trafficRouting` names no router, so requests will not be split as the steps say",
-            "add a router such as `istio` or `nginx`, or remove `trafficRouting` to split by the number of pods",
+            "add a router such as `istio` or `nginx`; or remove `trafficRouting` to split by the \
+             number of pods",
         )
         .related(weight, "only adds canary pods");
     }

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/port-not-found",
     severity: Severity::Error,
     summary: "A router sends traffic to a port that the stable or canary Service does not have",
-    why: "A route names a port of the Service, not of the container, and Argo Rollouts does not check it. The \
-          side that lacks the port has no endpoints, so its share of requests fails or never reaches it. \
-          NGINX and ALB use one port for both Services, and SMI uses those of the root Service.",
+    why: "A route names a port of the Service, not of the container. Argo Rollouts does not check it. The \
+          side that lacks the port has no endpoints, so its requests fail or never arrive.\n\n\
+          NGINX and ALB use one port for both Services. SMI uses the ports of the root Service.",
     bad: "
 alb: {ingress: checkout, servicePort: 8080}
 ---
@@ -74,7 +74,7 @@ fn require_port(service: Option<Object>, wanted: Node, router: &InUse, cx: &mut 
     let offered = quoted_list(ports.items().filter_map(|port| port.get(key).present()));
     let mistaken = if has("targetPort") { "that is the container's port; " } else { "" };
     let message = format!(
-        "{router} will use port `{wanted}` of {service}, which has no such port, so it cannot be reached"
+        "{service} has no port `{wanted}`, so {router} cannot reach it"
     );
     let help = format!("{mistaken}add the port to the Service, or use one that it has: {offered}");
     if router.ports() == Ports::OfRootService {

@@ -8,11 +8,11 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "routing/route-not-found",
     severity: Severity::Error,
-    summary: "The routing object has no such route as the Rollout lists",
-    why: "With Istio or APISIX the release stops. With App Mesh, or an Istio VirtualService that has no route \
-          of that protocol at all, the steps go on and move no traffic. An entry of `tlsRoutes` or \
-          `tcpRoutes` must give exactly the port and SNI hosts that the route matches. With no `rules`, \
-          APISIX uses the rule that has the name of the ApisixRoute.",
+    summary: "The Rollout lists a route that does not exist",
+    why: "With Istio or APISIX, the release stops. With App Mesh, the steps continue and move no traffic. \
+          So they do if an Istio VirtualService has no route of that protocol at all.\n\n\
+          An entry of `tlsRoutes` or `tcpRoutes` must have exactly the port and SNI hosts of the route. \
+          With no `rules`, APISIX uses the rule named after the ApisixRoute.",
     bad: "
 virtualService: {name: checkout, routes: [main]}
 ---
@@ -66,7 +66,7 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
     if weighted.routes.is_empty() {
         cx.report(
             weighted.field,
-            format!("{object} has no routes, so the release cannot go ahead"),
+            format!("{object} has no routes, so the release cannot start"),
             "give it an http, tls or tcp route with a stable and a canary destination",
         )
         .related(object.spec(), "no routes");
@@ -91,9 +91,10 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
                     suggest(&wanted, present.iter().map(String::as_str), advice)
                 }
                 _ if present.is_empty() => {
-                    "a route that matches several ports cannot be listed: make one for each".into()
+                    "split it into one route per port; a route that matches several ports cannot be \
+                     listed".into()
                 }
-                _ => format!("give exactly what a route matches: {choices}"),
+                _ => format!("list exactly what a route matches: {choices}"),
             };
             let outcome =
                 if list.exists() { istio.if_broken() } else { "the steps will move no traffic on it" };

@@ -7,9 +7,9 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/route-not-listed",
     severity: Severity::Warning,
     summary: "A route splits between stable and canary, but the Rollout does not list it",
-    why: "The controller changes only the routes and VirtualServices that the Rollout lists, and of two routes \
-          with one name only the first. The others keep the weights they were written with, so their \
-          requests never try the new version and all move to it at once on promotion.",
+    why: "Argo Rollouts changes only the routes and VirtualServices that the Rollout lists. If two routes \
+          have the same name, it changes only the first. The other routes keep their weights. Their \
+          requests never reach the canary, and all move at once on promotion.",
     bad: "
 # The routes api and primary both have a stable and a canary destination.
 virtualService: {name: checkout, routes: [primary]}
@@ -33,14 +33,15 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 (_, Some(protocol @ (Protocol::Tls | Protocol::Tcp))) => {
                     match protocol.identity(route.node) {
                         Some(selector) => format!("add `{selector}` to `{key}`"),
-                        None => format!("make it one route for each port, and add them to `{key}`"),
+                        None => format!("split it into one route per port, and add those to `{key}`"),
                     }
                 }
-                _ => format!("give it a name of its own, and add that to `{key}`"),
+                _ => format!("give it a unique name, and add that to `{key}`"),
             };
             cx.report(
                 route.node,
-                format!("{route} splits between stable and canary but is not the Rollout's, so its weights will never change"),
+                format!("{route} splits between stable and canary but is not listed, so its weights will \
+                     never change"),
                 help,
             )
             .related(weighted.field.parent().get(key), "the Rollout's routes");
@@ -73,7 +74,7 @@ fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
         {
             let help = match (missing, other.namespace().0) {
                 (Some(_), Some(namespace)) if !other.namespace().may_be(own_namespace) => {
-                    format!("if it is the one meant, call it `{}.{namespace}`", other.name())
+                    format!("if you meant this one, write `{}.{namespace}`", other.name())
                 }
                 (Some(missing), _) => format!("is `{}` meant to be `{}`?", missing.field, other.name()),
                 (None, _) => "list both under `virtualServices`".to_owned(),
@@ -81,7 +82,7 @@ fn other_virtual_services<'a>(istio: &Istio<'a>, cx: &mut Context<'a>) {
             cx.report( istio.settings,
                 format!("{other} splits between stable and canary but is not listed, so its weights will never change"),
                 help)
-            .related(route.node, "stays as it is written");
+            .related(route.node, "never changes");
         }
     }
 }

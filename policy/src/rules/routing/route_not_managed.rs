@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/route-not-managed",
     severity: Severity::Error,
     summary: "A header or mirror route is not listed in `managedRoutes`",
-    why: "`managedRoutes` gives the order of the routes that steps add, and tells the controller what to \
-          remove afterwards. Argo Rollouts rejects a Rollout with a step whose route is not in it.",
+    why: "`managedRoutes` sets the order of the routes that steps add, and tells Argo Rollouts what to \
+          remove afterwards. A step whose route is not listed gets the Rollout rejected.",
     bad: "
 trafficRouting:
   managedRoutes: [{name: testers}]

@@ -8,9 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/route-step-too-broad",
     severity: Severity::Warning,
     summary: "A header or mirror route will take other services' requests, or skip a rewrite",
-    why: "The controller puts the route first and builds it from the step alone. In Istio it has neither the paths \
-          nor the `rewrite` of the Rollout's own route. In an ALB Ingress it is added as `/*` to every host. \
-          Requests that were meant for another service then go to this one, or arrive with the wrong path.",
+    why: "Argo Rollouts puts the route first, and builds it only from the step. In Istio it lacks the \
+          paths and the `rewrite` of the Rollout's own route. In an ALB Ingress it is added as `/*` to \
+          every host. So it takes requests that were meant for another service, or they arrive with the \
+          wrong path.",
     bad: "
 # The Rollout has a setHeaderRoute step.
 http:
@@ -43,8 +44,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(rewrite) = own.iter().find_map(|route| route.node.get("rewrite").present()) {
             cx.report(
                 any_step,
-                "this step's route will not have the `rewrite` of the Rollout's own, so its requests will arrive unchanged",
-                "rewrite in an earlier hop, or let the application serve both forms",
+                "this step's route lacks the `rewrite` of the Rollout's route, so its requests will \
+                 arrive with the wrong path",
+                "rewrite the path earlier, or let the application serve both paths",
             )
             .related(rewrite, "not copied");
         } else if let Some(step) =
@@ -53,8 +55,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 step,
-                format!("this step's route will come first and match every path, so it will take requests from {other} too"),
-                "move the Rollout's route to a delegate VirtualService, and give the Rollout that one",
+                format!("this step's route comes first and matches every path, so it will also take requests \
+                     from {other}"),
+                "move the Rollout's route to a delegate VirtualService, and name that in the Rollout",
             )
             .related(other.node, "another service's");
         }
@@ -72,7 +75,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 step,
                 format!(
-                    "this step will add its route to every host of {}, even one that serves something else",
+                    "this step adds its route to every host of {}, so it will take requests from \
+                     another service",
                     ingress.0
                 ),
                 "move that host to another Ingress; `group.name` keeps both on one load balancer",

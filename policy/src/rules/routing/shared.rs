@@ -65,9 +65,9 @@ pub(in crate::rules) fn require_path_to<'a>(wanted: Node<'a>, router: &Profile, 
         }
         let routed = ingress.backends().filter_map(|backend| backend.service().text()).into_set();
         let help = if ingress.default_backend().service().text() == Some(name) {
-            format!("the default backend does not count: add a rule with a path to `{name}`")
+            format!("add a rule with a path to `{name}`; the default backend does not count")
         } else {
-            format!("send a path to `{name}`; now the paths go to {}", quoted_list(routed))
+            format!("route a path to `{name}`; the paths now go to {}", quoted_list(routed))
         };
         cx.report(
             field,

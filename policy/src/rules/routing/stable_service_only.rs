@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/stable-service-only",
     severity: Severity::Warning,
     summary: "Traffic enters through `stableService`, and no router sends any of it to the canary",
-    why: "The controller pins `stableService` to the old pods. Without `trafficRouting` each step replaces \
-          old pods with new ones, so all requests land on ever fewer old pods and the new version is never \
-          tried.",
+    why: "Argo Rollouts pins `stableService` to the old pods. Without `trafficRouting`, each step replaces \
+          old pods with new ones. All requests then land on fewer and fewer old pods, and the new version \
+          is never tested.",
     bad: "
 # The Ingress sends everything to checkout-stable.
 stableService: checkout-stable
@@ -60,10 +60,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     cx.report(
         field,
         format!(
-            "{source} sends requests to `{stable}`, which selects only the old pods, and with no `trafficRouting` each \
-             step takes more of those away"
+            "{source} reaches only the old pods, through `{stable}`; with no `trafficRouting`, each \
+             step removes more of them"
         ),
-        "add `trafficRouting`, or send the requests to a Service that the Rollout does not name",
+        "add `trafficRouting`; or send the requests to a Service that the Rollout does not name",
     )
     .related(entry, "reaches only stable pods")
     .related(weight, "replaces stable pods with canary pods");

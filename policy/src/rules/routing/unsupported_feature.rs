@@ -7,11 +7,15 @@ pub(super) const RULE: Rule = Rule {
     id: "routing/unsupported-feature",
     severity: Severity::Error,
     summary: "A step or option needs a traffic router that the Rollout does not use",
-    why: "Argo Rollouts rejects the Rollout. `setHeaderRoute` needs Istio, ALB, APISIX or a plugin; \
-          `setMirrorRoute` needs Istio or a plugin; `pingPong` needs ALB, Istio or a plugin; an experiment's `weight` needs \
-          ALB, SMI, Istio or a plugin; and `maxTrafficWeight` needs NGINX or a plugin. Older releases \
-          support fewer. Beside NGINX, any other built-in router goes on reading weights as percentages, \
-          whatever `maxTrafficWeight` says.",
+    why: "Argo Rollouts rejects the Rollout. Each feature needs a plugin or one of these routers. Older \
+          versions support fewer.\n\n\
+          - `setHeaderRoute`: Istio, ALB or APISIX\n\
+          - `setMirrorRoute`: Istio\n\
+          - `pingPong`: ALB or Istio\n\
+          - an experiment's `weight`: ALB, SMI or Istio\n\
+          - `maxTrafficWeight`: NGINX\n\n\
+          If you use NGINX together with another built-in router, that one still reads weights as \
+          percentages.",
     bad: "
 trafficRouting:
   nginx: {stableIngress: checkout}
@@ -55,7 +59,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if cx.settings.argo.is_some() {
                 cx.report(
                     max,
-                    format!("the {router} router ignores `maxTrafficWeight`, and will read each weight as a percentage"),
+                    format!("the {router} router ignores `maxTrafficWeight`, so it will read each weight as a \
+                         percentage"),
                     "remove `maxTrafficWeight`, and give the steps' weights out of 100",
                 )
                 .related(router.settings(), "always splits 100");

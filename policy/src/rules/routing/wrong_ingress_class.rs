@@ -3,10 +3,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "routing/wrong-ingress-class",
     severity: Severity::Warning,
-    summary: "The Ingress belongs to another controller than the router that the Rollout uses",
-    why: "The weights are annotations that only ingress-nginx, or only the AWS Load Balancer Controller, reads. \
-          Under another controller the steps go on and the split never happens. Only the well-known names of \
-          classes are judged.",
+    summary: "The Ingress class does not match the Rollout's router",
+    why: "The weights are annotations that only ingress-nginx, or only the AWS Load Balancer Controller, \
+          reads. Under another ingress controller the steps continue, and traffic is never split.\n\n\
+          Only well-known class names are checked.",
     bad: "
 nginx: {stableIngress: checkout}
 ---
@@ -35,7 +35,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 cx.report(
                     field,
                     format!(
-                        "{} is of class `{class}`, whose controller will ignore the {router} weights",
+                        "{} has class `{class}`, so its controller will ignore the {router} weights",
                         ingress.0
                     ),
                     format!("use the router for `{class}`, or an Ingress that {router} serves"),

@@ -8,10 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "running/config-edited",
     severity: Severity::Warning,
     summary: "A ConfigMap or Secret that the stable pods read is edited in place",
-    why: "Argo Rollouts keeps no copy of a ConfigMap or Secret for the stable version. Its pods see a \
-          mounted file change within minutes, and a variable when they next start. No step or analysis \
-          holds that back, and an abort does not undo it, even with a checksum in the pod template. Flagger \
-          keeps a copy unless tracking is off.",
+    why: "Argo Rollouts keeps no copy of a ConfigMap or Secret for the stable version. The stable pods see \
+          a mounted file change within minutes, and a variable at their next start. No step or analysis \
+          delays that. An abort does not undo it, even with a checksum in the pod template.\n\n\
+          Flagger does keep a copy, unless tracking is off.",
     bad: "
 # The stable pods read level from this ConfigMap, and it is info.
 kind: ConfigMap

@@ -11,10 +11,10 @@ pub(super) const RULE: Rule = Rule {
     id: "running/dependency-removed",
     severity: Severity::Error,
     summary: "A key or an object that a running release needs is removed",
-    why: "A pod cannot start without a key of a ConfigMap or Secret that it names. The stable pods keep \
-          running, but none can be replaced or added, so an abort cannot scale them up again. `preview` \
-          also reports a deleted ConfigMap or Secret that they read, and a deleted Service, route or \
-          template that the release still names.",
+    why: "A pod cannot start without a ConfigMap or Secret key that it names. The stable pods keep \
+          running, but none can be replaced or added. So an abort cannot scale them up again.\n\n\
+          `preview` also reports a deleted ConfigMap or Secret that they read. It reports a deleted \
+          Service, route or template that the release still names.",
     bad: "
 # The stable pods read the key level.
 kind: ConfigMap
@@ -77,7 +77,7 @@ fn report_keys(
         let map = configuration::maps(source).into_iter().find(|map| map.exists());
         cx.report(
             map.unwrap_or(source.at("metadata.name")),
-            format!("{pods} cannot start again without the key `{key}` of {source}"),
+            format!("{pods} cannot restart without the key `{key}` of {source}"),
             "keep the key until the release is complete, and remove it in a later change",
         );
     }
@@ -103,7 +103,7 @@ fn deleted_configuration<'a>(cx: &mut Context<'a>, before: &Given<'a>, pods: Pod
         if let Some(reading) = next.iter().find(|reading| !reading.is_optional && reading.source.is(old)) {
             cx.report(
                 reading.source.field,
-                format!("{old} is deleted, and the pods of {subject} cannot start without it"),
+                format!("{old} is deleted, so the pods of {subject} cannot start"),
                 "keep it, unless something else now creates it",
             )
             // An operator, such as that of an ExternalSecret, often takes a Secret over.
@@ -111,8 +111,9 @@ fn deleted_configuration<'a>(cx: &mut Context<'a>, before: &Given<'a>, pods: Pod
         } else if pods.readings_of(old).iter().any(|reading| !reading.is_optional) {
             cx.report(
                 subject.at("metadata.name"),
-                format!("once {old} is pruned, {pods} cannot start again"),
-                "keep it until the release is complete, as `argocd.argoproj.io/sync-options: PruneLast=true` does",
+                format!("once {old} is pruned, {pods} cannot restart"),
+                "keep it until the release is complete; the annotation \
+                 `argocd.argoproj.io/sync-options: PruneLast=true` does that",
             )
             .severity(Severity::Warning);
         }

@@ -9,12 +9,12 @@ use crate::wording::counted;
 pub(super) const RULE: Rule = Rule {
     id: "running/migration-shrinks",
     severity: Severity::Error,
-    summary: "A new Rollout takes over from a Deployment with far fewer pods",
-    why: "A Rollout does not inherit the size of the Deployment that it replaces. With no `replicas` it \
-          starts with one pod, and is healthy as soon as that is ready. `scaleDown` then removes the \
-          Deployment's pods, or a managed Service stops selecting them, before an autoscaler has seen any \
-          load. It is a warning if `replicas` is set to half of the running size or less, or if only the \
-          Deployment's manifest tells that size.",
+    summary: "A new Rollout has far fewer pods than the Deployment that it replaces",
+    why: "A Rollout does not inherit the Deployment's size. With no `replicas` it starts one pod, and is \
+          healthy as soon as that is ready. Then `scaleDown` removes the Deployment's pods, or a managed \
+          Service stops selecting them. An autoscaler has not seen any load yet.\n\n\
+          It is a warning if `replicas` is set to half the running size or less, or if the size is known \
+          only from the Deployment's manifest.",
     bad: "
 # The live Deployment has 24 pods.
 workloadRef: {apiVersion: apps/v1, kind: Deployment, name: checkout, scaleDown: onsuccess}
@@ -69,7 +69,7 @@ fn judge<'a>(cx: &mut Context<'a>, rollout: Rollout<'a>, old: Object<'a>) {
     cx.report(
         stated,
         format!("{} starts with {pods} and replaces the {running} of {old}", rollout.0),
-        format!("set `replicas: {running}` for the migration, and hand the size to an autoscaler afterwards"),
+        format!("set `replicas: {running}` for the migration; let an autoscaler take over afterwards"),
     )
     .severity(if stated.exists() || is_a_guess { Severity::Warning } else { Severity::Error });
 }

@@ -6,10 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "running/selector-drops-pods",
     severity: Severity::Error,
     summary: "A Service's new selector no longer matches the stable pods",
-    why: "A selector changes at once, and a pod keeps its labels until it is replaced. When one change \
-          edits a label in both places, the stable pods lose their traffic before the release has begun, \
-          and an abort does not give it back. It is a warning if the new selector may be meant for another \
-          workload.",
+    why: "A selector changes at once, but a pod keeps its labels until it is replaced. If one change edits \
+          a label in both places, the stable pods lose their traffic before the release starts. An abort \
+          does not restore it.\n\n\
+          It is a warning if the new selector may be meant for another workload.",
     bad: "
 # The stable pods and the live Service have team: retail.
 kind: Service
@@ -37,7 +37,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
         let key = label.key().unwrap_or_default();
         cx.report(
             label,
-            format!("{service} will stop sending traffic to {pods}, which lack `{key}: {label}`"),
+            format!("{service} will stop sending traffic to {pods}; they lack `{key}: {label}`"),
             "release the pods with the new label first, and change the selector afterwards",
         )
         .severity(if is_for_the_rollout { Severity::Error } else { Severity::Warning });

@@ -6,9 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "running/target-port-missing",
     severity: Severity::Error,
     summary: "A Service moves to a port that the stable pods do not have",
-    why: "The Service changes at once, while the stable pods keep their ports for the whole release. A pod \
-          with no port of the target's name is left out of the endpoints. A new number is a warning, since \
-          a container may listen on a port that it does not declare.",
+    why: "The Service changes at once, but the stable pods keep their ports during the whole release. A \
+          pod without a port of that name is removed from the endpoints.\n\n\
+          A new port number is a warning, because a container may listen on a port that it does not \
+          declare.",
     bad: "
 # The stable pods call their port http.
 kind: Service
@@ -43,7 +44,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 cx.report(
                     target,
                     format!("{new} will send traffic to port `{target}`, which {pods} do not have"),
-                    "target a port name that both versions have; each pod may give it its own number",
+                    "target a port name that both versions have; each version may give it its own number",
                 )
                 .severity(if target.str().is_some() {
                     Severity::Error

@@ -6,11 +6,11 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "service/role-label-mismatch",
     severity: Severity::Error,
-    summary: "Canary or preview metadata takes a label from the pods that a Service selects on",
-    why: "`canaryMetadata` and `previewMetadata` overwrite the template's label. On promotion the controller \
-          deletes that label, unless `stableMetadata` or `activeMetadata` sets it, and does not restore the \
-          template's value. A Service that selects on it is left with no pods. For a disruption budget or a \
-          policy it is a warning.",
+    summary: "Canary or preview metadata removes a label that a Service selects on",
+    why: "`canaryMetadata` and `previewMetadata` overwrite the template's label. On promotion, Argo \
+          Rollouts deletes that label, unless `stableMetadata` or `activeMetadata` sets it. It does not \
+          restore the template's value. A Service that selects on the label has no pods.\n\n\
+          For a PodDisruptionBudget or a policy it is a warning.",
     bad: "
 # The pod template and the stable Service have track: stable.
 canaryMetadata: {labels: {track: canary}}
@@ -58,7 +58,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let mut keys = unmatched_labels(selector.get("matchLabels"), &promoted).filter_map(Node::key);
             let Some((key, label)) = keys.find_map(|key| Some((key, cause(key)?))) else { continue };
             let message =
-                format!("after a promotion {} will miss the pods, so {}", selector.object(), kind.if_missed);
+                format!("after a promotion {} will not select the pods, so {}", selector.object(), kind.if_missed);
             cx.report(label, message, help(rollout, key, false))
                 .related(selector, "selected here")
                 .severity(Severity::Warning);
@@ -71,6 +71,6 @@ fn help(rollout: Rollout, key: &str, is_preview: bool) -> String {
     if is_preview {
         format!("remove `{key}` from the selector")
     } else {
-        format!("give `{key}` the template's value in `{stable}`, or remove it from the selector")
+        format!("set `{key}` to the template's value in `{stable}`; or remove it from the selector")
     }
 }

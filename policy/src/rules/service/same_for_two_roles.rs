@@ -5,8 +5,8 @@ pub(super) const RULE: Rule = Rule {
     id: "service/same-for-two-roles",
     severity: Severity::Error,
     summary: "One Service is named for both sides of a release",
-    why: "The controller points each of the two at the pods of a different revision, which one Service \
-          cannot do. It marks the Rollout `InvalidSpec`.",
+    why: "Argo Rollouts points each of the two Services at a different revision. One Service cannot do \
+          both, so the Rollout is marked `InvalidSpec`.",
     bad: "
 stableService: checkout
 canaryService: checkout

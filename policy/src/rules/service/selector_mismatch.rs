@@ -6,9 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "service/selector-mismatch",
     severity: Severity::Error,
     summary: "A managed Service selects on a label that the pod template lacks",
-    why: "Since 1.2 the controller compares the selector with the pod template alone, and marks the \
-          Rollout `InvalidSpec` if they differ. Labels from `stableMetadata` and its kin do not count, nor \
-          are they needed: the controller narrows each Service to one revision by itself.",
+    why: "Since 1.2, Argo Rollouts compares the selector with the pod template, and marks the Rollout \
+          `InvalidSpec` if they differ.\n\n\
+          Labels from `stableMetadata` and similar fields do not count. You do not need them in the \
+          selector: Argo Rollouts narrows each Service to one revision itself.",
     bad: "
 kind: Service
 spec:
@@ -43,9 +44,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             let help = match role_label {
                 Some(_) => format!(
-                    "remove `{key}` from the Service's selector; the controller picks the revision by itself"
+                    "remove `{key}` from the Service's selector; Argo Rollouts selects the revision \
+                     itself"
                 ),
-                None => "make the Service's selector and the pod template's labels agree".to_owned(),
+                None => "make the Service's selector match the pod template's labels".to_owned(),
             };
             let message =
                 format!("{service} selects `{key}: {wanted}`, which the pod template lacks, {effect}");

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "service/shared-by-rollouts",
     severity: Severity::Error,
     summary: "Two Rollouts manage one Service",
-    why: "A Service can carry the pod hash of one Rollout only. The first to be reconciled claims it with \
-          an annotation, and the other is marked `InvalidSpec`.",
+    why: "A Service can hold the pod hash of only one Rollout. The first to be reconciled claims it with \
+          an annotation. The other is marked `InvalidSpec`.",
     bad: "
 # The Rollout cart has previewService: preview too.
 previewService: preview

@@ -6,9 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "service/unknown-target-port",
     severity: Severity::Warning,
     summary: "A managed Service targets a port name that no container has",
-    why: "Kubernetes gives such a port no endpoints. The pods still become ready, so the release goes \
-          ahead and every request fails. A sidecar that is injected later may supply the name, so this is \
-          a warning.",
+    why: "Kubernetes gives such a port no endpoints. The pods still become ready, so the release continues \
+          while every request fails.\n\n\
+          It is a warning, because an injected sidecar may add the port name.",
     bad: "
 # The container's port is called web.
 targetPort: http
@@ -33,8 +33,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if target.rendered().is_some_and(|wanted| !wanted.is_empty() && !known.contains(wanted)) {
                 cx.report(
                     field,
-                    format!("{service} targets port `{target}`, which no container names, so that port has no endpoints"),
-                    format!("use a port number or a name from the pod template, which has {}", quoted_list(names.clone())),
+                    format!("{service} targets port `{target}`, which no container has, so that port has no \
+                         endpoints"),
+                    format!("use a port number, or a name from the pod template: {}", quoted_list(names.clone())),
                 )
                 .related(target, "no such port");
             }

@@ -4,9 +4,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "smi/competing-split",
     severity: Severity::Warning,
-    summary: "A hand-written TrafficSplit divides the same root Service as the Rollout's",
-    why: "A mesh follows only one TrafficSplit for a Service, and which one is not defined. If it picks the other, \
-          the steps go on and move no traffic.",
+    summary: "Your own TrafficSplit has the same root Service as the Rollout's",
+    why: "A mesh follows only one TrafficSplit per Service, and which one is not defined. If it picks \
+          yours, the steps continue and move no traffic.",
     bad: "
 smi: {rootService: checkout}
 ---
@@ -32,8 +32,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if service.text() == root.text() && other.at("spec.matches").is_empty() {
             cx.report(
                 root,
-                format!("{other} also divides `{root}`, so the mesh may follow it and not the Rollout"),
-                "delete that TrafficSplit; the controller makes its own",
+                format!("{other} also splits `{root}`, so the mesh may follow it instead of the Rollout"),
+                "delete that TrafficSplit; Argo Rollouts creates its own",
             )
             .related(service, "the same root Service");
         }

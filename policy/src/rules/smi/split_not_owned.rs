@@ -5,9 +5,9 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "smi/split-not-owned",
     severity: Severity::Error,
-    summary: "A TrafficSplit that the Rollout did not make has the name of the Rollout's own",
-    why: "The controller makes the TrafficSplit itself, named by `trafficSplitName` or else after the Rollout, \
-          and refuses to change one that it does not own. Every attempt to set a weight fails.",
+    summary: "Your own TrafficSplit has the name of the Rollout's",
+    why: "Argo Rollouts creates the TrafficSplit itself. It is named by `trafficSplitName`, or after the \
+          Rollout. Argo Rollouts refuses to change one that it does not own, so no weight can be set.",
     bad: "
 trafficRouting:
   smi: {rootService: checkout}
@@ -29,10 +29,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if !is_controlled_by(split, subject) {
             cx.report(
                 split.at("metadata.name"),
-                format!("{subject} makes its own {split} and will refuse to change this one, so no weight can be set"),
-                "delete this TrafficSplit, from the manifests and from the cluster",
+                format!("{subject} does not own {split}, so no weight can be set"),
+                "delete this TrafficSplit from the manifests and the cluster; Argo Rollouts creates \
+                 its own",
             )
-            .related(canary.0.at("trafficRouting.smi"), "makes a TrafficSplit of that name");
+            .related(canary.0.at("trafficRouting.smi"), "creates a TrafficSplit of that name");
         }
     }
 }

@@ -4,10 +4,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "traefik/api-group",
     severity: Severity::Note,
-    summary: "The TraefikService is in an API group that Argo Rollouts does not look in by default",
-    why: "The controller looks in one group: `traefik.containo.us` before 1.10, which Traefik 3 has dropped, and \
-          `traefik.io` from then on. Unless its flags say otherwise, it does not find the TraefikService and no \
-          weight can be set. The flags are not in the manifests, so this cannot be checked.",
+    summary: "Argo Rollouts may look for the TraefikService in another API group",
+    why: "Argo Rollouts looks in one API group. Before 1.10 the default is `traefik.containo.us`, which \
+          Traefik 3 has dropped. Since 1.10 it is `traefik.io`. In the wrong group it does not find the \
+          TraefikService, and no weight can be set.\n\n\
+          The controller's flags can change the group. They are not in the manifests, so rollguard cannot \
+          check them.",
     bad: "
 # With Argo Rollouts 1.9
 apiVersion: traefik.io/v1alpha1
@@ -34,7 +36,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             field,
             format!(
-                "by default Argo Rollouts looks for {service} in `{}`, and will not find it",
+                "by default Argo Rollouts looks for {service} in `{}`, so it will not find it",
                 default.group
             ),
             format!(

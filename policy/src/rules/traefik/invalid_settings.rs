@@ -6,7 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "traefik/invalid-settings",
     severity: Severity::Error,
     summary: "`trafficRouting.traefik` names no TraefikService",
-    why: "The weights are kept in a TraefikService that you make, so without its name none can be set.",
+    why: "The weights are stored in a TraefikService that you create. Without its name, no weight can be \
+          set.",
     bad: "
 traefik: {weightedTraefikServiceName: ''}
 ",

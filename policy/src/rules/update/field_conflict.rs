@@ -8,10 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "update/field-conflict",
     severity: Severity::Error,
     summary: "Helm 4 would change a field that another manager owns",
-    why: "Helm 4 applies server-side and, unlike Argo CD and Flux, does not force conflicts. Argo Rollouts \
-          and Flagger come to own the weights and selectors that they write, and an autoscaler the \
-          `replicas`. `helm upgrade` then fails whenever the chart has another value. A list of routes and \
-          a Service's selector are each owned whole.",
+    why: "Helm 4 uses server-side apply. Unlike Argo CD and Flux, it does not force conflicts. Argo \
+          Rollouts and Flagger own the weights and selectors that they write, and an autoscaler owns \
+          `replicas`. `helm upgrade` fails whenever the chart has a different value.\n\n\
+          A list of routes is owned as a whole, and so is a Service's selector.",
     bad: "
 # Helm applied this, and an autoscaler has since set replicas: 7.
 spec:
@@ -57,8 +57,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn help(sent: &Value, place: &Place) -> &'static str {
     // A client-side upgrade patches only what the chart changed in a custom resource, and merges a map by key.
     if (sent.is_array() && !place.schema.is_native()) || sent.is_object() {
-        "upgrade with `--server-side=false`; or with `--force-conflicts`, which puts back the chart's value"
+        "upgrade with `--server-side=false`; or use `--force-conflicts`, which restores the chart's value"
     } else {
-        "leave the field out of the chart; or upgrade with `--force-conflicts`, which puts back the chart's value"
+        "remove the field from the chart; or upgrade with `--force-conflicts`, which restores the \
+         chart's value"
     }
 }

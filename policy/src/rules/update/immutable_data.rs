@@ -4,8 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "update/immutable-data",
     severity: Severity::Error,
     summary: "An immutable ConfigMap or Secret changes",
-    why: "Once `immutable: true` is stored, neither the data nor that flag can change. Labels and \
-          annotations still can.",
+    why: "Once `immutable: true` is stored, the data and that flag cannot change. Labels and annotations \
+          still can.",
     bad: "
 # The live ConfigMap has immutable: true and level: info.
 metadata: {name: checkout}
@@ -31,7 +31,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             &format!("/{field}"),
             &|_| {},
             &format!("`{field}` cannot change while the live object has `immutable: true`"),
-            "create it under a new name and point its users at that, or delete it, create it again and restart them",
+            "create it under a new name, and point its users at that; or delete it, recreate it and \
+             restart its users",
         );
     }
 }

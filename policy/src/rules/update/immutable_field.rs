@@ -3,9 +3,9 @@ use super::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "update/immutable-field",
     severity: Severity::Error,
-    summary: "A field changes that is fixed at creation",
-    why: "The API server refuses the whole update. Among such fields are a StatefulSet's claim templates \
-          and service name, a binding's `roleRef`, a Secret's `type`, and most of a StorageClass.",
+    summary: "An immutable field changes",
+    why: "The API server refuses the whole update. Examples are a StatefulSet's claim templates and \
+          service name, a binding's `roleRef`, a Secret's `type`, and most of a StorageClass.",
     bad: "
 # The live StatefulSet has serviceName: db.
 serviceName: db-headless
@@ -17,17 +17,17 @@ serviceName: db
     check,
 };
 
-const RECREATE: &str = "restore the live value, or delete the object and create it again";
+const RECREATE: &str = "restore the live value, or delete and recreate the object";
 const NEW_CLASS: &str =
-    "create a class with a new name and move its users to that, or delete this one and create it again";
-const ORPHAN: &str = "restore the live value, or delete the StatefulSet with `--cascade=orphan` and apply again, which \
-                      keeps its pods and claims";
-const RESIZE: &str = "to grow volumes, edit each claim; then, or for any other change, delete the StatefulSet with \
-                      `--cascade=orphan` and apply again, which keeps its pods and claims";
+    "create a class with a new name, and move its users to that; or delete and recreate this one";
+const ORPHAN: &str = "restore the live value; or delete the StatefulSet with `--cascade=orphan` and apply again, which \
+     keeps its pods and claims";
+const RESIZE: &str = "to grow volumes, edit each claim first; delete the StatefulSet with `--cascade=orphan` and apply \
+     again, which keeps its pods and claims";
 const REBIND: &str =
     "create a binding with a new name and then delete this one, or use `kubectl auth reconcile`";
 const NEW_CRD: &str =
-    "restore the live value; to delete the CRD and create it again deletes all of its objects";
+    "restore the live value; deleting the CRD would delete all its objects";
 
 /// Group, kind, fields, and what to do instead.
 const FROZEN: &[(&str, &str, &[&str], &str)] = &[

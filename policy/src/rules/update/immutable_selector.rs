@@ -6,10 +6,10 @@ pub(super) const RULE: Rule = Rule {
     id: "update/immutable-selector",
     severity: Severity::Error,
     summary: "A workload's selector changes",
-    why: "A selector is fixed when its workload is created. A pipeline that adds a label such as \
-          `version: stable` to it fails at promotion, after the canary has passed. The server compares \
-          the text: to move a label from `matchLabels` to `matchExpressions` is a change too. Rollouts \
-          are held to this from Argo Rollouts 1.9.",
+    why: "A workload's selector is immutable. A pipeline that adds a label such as `version: stable` to it \
+          fails at promotion, after the canary has passed.\n\n\
+          The API server compares the text. So moving a label from `matchLabels` to `matchExpressions` is \
+          a change too. The rule applies to Rollouts since Argo Rollouts 1.9.",
     bad: "
 # The live selector is {app: checkout}.
 selector:
@@ -43,8 +43,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     update.forbid_change(
         cx,
         SELECTOR,
-        "keep the selector and put new labels on the pod template only; if it must change, delete the object \
-         with `--cascade=orphan` and apply again, which adopts the pods that the new selector matches",
+        "keep the selector, and put new labels only on the pod template; or delete the object with \
+         `--cascade=orphan` and apply again, which adopts the matching pods",
     );
 }
 

@@ -5,10 +5,10 @@ use super::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "update/job",
     severity: Severity::Error,
-    summary: "A Job changes in a way that only a new Job can",
-    why: "A Job's pod template and the terms of its completion are fixed. A suspended Job that has never \
-          started may still change where its pods run, and an indexed Job may change `completions` \
-          together with `parallelism`.",
+    summary: "An immutable field of a Job changes",
+    why: "A Job's pod template and completion settings are immutable. There are two exceptions. A \
+          suspended Job that has never started may change where its pods run. An indexed Job may change \
+          `completions` together with `parallelism`.",
     bad: "
 # The live Job runs migrate:1.
 metadata: {name: migrate}

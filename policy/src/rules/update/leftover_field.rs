@@ -13,10 +13,10 @@ use crate::wording::quoted_list;
 pub(super) const RULE: Rule = Rule {
     id: "update/leftover-field",
     severity: Severity::Error,
-    summary: "The manifest is valid alone, but not with a field that the apply leaves in place",
-    why: "An apply removes only what its own manager sent before and nobody else owns. A defaulted \
-          `rollingUpdate` outlives a switch to `Recreate`, and a probe that someone edited by hand keeps \
-          its old handler beside the new one. The server then refuses the merged object.",
+    summary: "The manifest conflicts with a field that the apply does not remove",
+    why: "An apply removes a field only if the same manager set it, and no other manager owns it. So a \
+          defaulted `rollingUpdate` survives a switch to `Recreate`. A probe that someone edited by hand \
+          keeps its old handler next to the new one. The API server then refuses the merged object.",
     bad: "
 # The manifest has strategy: {type: Recreate}. The live Deployment has the default:
 strategy:
@@ -86,13 +86,12 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 
 fn report<'a>(update: &Update<'a>, cx: &mut Context<'a>, leftover: &Place, clash: &str) {
     let at = update.locate(&leftover.pointer);
-    let problem = format!("`{}` stays from the live object and {clash}", leftover.name);
+    let problem = format!("the live `{}` is not removed and {clash}", leftover.name);
     let owners = leftover.owners();
-    let help = "remove it from the live object with `kubectl patch` or `kubectl edit`, making the change at the same \
-                time; later applies then succeed";
+    let help = "remove it and make the change in one `kubectl patch` or `kubectl edit`; later applies then succeed";
     if update.prediction.managers.method == Method::Unknown {
         let message =
-            format!("unless the tool that applies this removes it, {problem}; the update may be refused");
+            format!("{problem}; the update may be refused, unless your tool removes the field");
         cx.report(at, message, help).severity(Severity::Note);
     } else if owners.is_empty() {
         update.refuse(cx, at, &problem, help).label("the server set it, so no apply removes it");
@@ -120,7 +119,7 @@ fn alternatives<'p>(name: &str, value: &Value, sent: &Value, place: &Place<'p>) 
     if let Some((_, options)) = ONE_OF.iter().find(|(owner, _)| *owner == name) {
         let is_option = |key: &&&str| options.contains(key) || (options.is_empty() && **key != "name");
         if let Some(chosen) = given.iter().find(is_option) {
-            let clash = format!("cannot stand beside `{chosen}`");
+            let clash = format!("conflicts with `{chosen}`");
             clashes.extend(left.iter().filter(is_option).map(|key| (place.field(value, key), clash.clone())));
         }
     }
@@ -144,7 +143,7 @@ fn port_names<'p>(value: &Value, sent: &Value, place: &Place<'p>) -> Vec<Clash<'
         Some(name) if uses.get(&Some(name)) > Some(&1) => {
             Some((place, format!("shares the name `{name}` with another")))
         }
-        _ => has_unnamed.then(|| (place, "makes several ports, of which each needs a name".to_owned())),
+        _ => has_unnamed.then(|| (place, "is one of several ports, which all need names".to_owned())),
     };
     unsent_items(value, sent, place, "ports").into_iter().filter_map(clash).collect()
 }

@@ -8,11 +8,10 @@ use crate::schema::ListType;
 pub(super) const RULE: Rule = Rule {
     id: "update/list-key",
     severity: Severity::Error,
-    summary: "An apply cannot tell the items of a list apart",
-    why: "Server-side apply tells environment variables, ports and the like apart by a key, and refuses a \
-          manifest that repeats one, or any apply to a list with an item that has none. \
-          Client-side apply lets a repeat through, so it shows up when a tool is \
-          switched over.",
+    summary: "A list has duplicate or missing keys",
+    why: "Server-side apply identifies environment variables, ports and similar items by a key. It refuses \
+          a manifest that repeats a key. It refuses any apply to a list with an item that has no key.\n\n\
+          Client-side apply allows duplicates, so this often appears when you switch tools.",
     bad: "
 env:
   - {name: LEVEL, value: info}

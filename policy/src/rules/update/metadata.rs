@@ -3,9 +3,9 @@ use super::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "update/metadata",
     severity: Severity::Error,
-    summary: "Metadata names another object, or holds up one that is being deleted",
-    why: "A `uid` in a manifest must be that of the live object, which it is not after a restore or in \
-          another cluster. An object that is being deleted cannot gain a finalizer.",
+    summary: "The `uid` is wrong, or an object that is being deleted gains a finalizer",
+    why: "A `uid` in a manifest must match the live object's. After a restore, or in another cluster, it \
+          does not. An object that is being deleted cannot gain a finalizer.",
     bad: "
 metadata:
   name: checkout
@@ -23,8 +23,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else { return };
     let uid = subject.at("metadata.uid");
     if uid.text().zip(update.live.at("metadata.uid").text()).is_some_and(|(sent, live)| sent != live) {
-        let help = "remove `uid` and the other fields that the server writes from the manifest";
-        update.refuse(cx, uid, "`metadata.uid` is not that of the live object", help).fix_by_removing(uid);
+        let help = "remove `uid` and the other server-set fields from the manifest";
+        update.refuse(cx, uid, "`metadata.uid` does not match the live object's", help).fix_by_removing(uid);
     }
 
     if update.live.at("metadata.deletionTimestamp").exists() {

@@ -5,9 +5,9 @@ pub(super) const RULE: Rule = Rule {
     id: "update/null-field",
     severity: Severity::Error,
     summary: "A server-side apply leaves `null` in a custom resource",
-    why: "Server-side apply keeps a `null` that a manifest sends, and leaves one in place of a map or list \
-          whose last entry it removes. A CRD refuses that unless the field is nullable or has a default. \
-          Templates cause it by printing a key with nothing under it.",
+    why: "Server-side apply keeps a `null` from the manifest. It also leaves `null` when it removes the \
+          last entry of a map or list. A CRD refuses that, unless the field is nullable or has a default. \
+          The usual cause is a template that prints a key with no value.",
     bad: "
 # The last apply had trafficPolicy: {tls: {mode: SIMPLE}}.
 host: checkout

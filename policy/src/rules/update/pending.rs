@@ -147,7 +147,7 @@ impl<'a> Update<'a> {
         let is_sent_empty = self.prediction.manifest.at(pointer).as_object().is_some_and(Map::is_empty);
         if is_sent_empty && self.old(pointer).is_null() && self.next(pointer).is_null() {
             let problem = format!(
-                "`{}` cannot change, and `{{}}` is not the same as nothing here",
+                "`{}` cannot change, and here `{{}}` differs from no value",
                 self.place(pointer).name
             );
             let field = self.locate(pointer);
@@ -159,9 +159,9 @@ impl<'a> Update<'a> {
     pub fn refuse<'c>(&self, cx: &'c mut Context<'a>, at: Node, problem: &str, help: &str) -> Report<'c> {
         let subject = self.subject;
         if let Some(tool) = self.recreated_by {
-            let message = format!("{problem}, so {tool} will delete {subject} and create it anew");
-            let help = "if that is not meant, turn `force` off in the Kustomization, and annotate only the objects \
-                        that need it with `kustomize.toolkit.fluxcd.io/force: enabled`";
+            let message = format!("{problem}, so {tool} will delete and recreate {subject}");
+            let help = "to avoid that, turn `force` off in the Kustomization; annotate only the objects that \
+                 need it with `kustomize.toolkit.fluxcd.io/force: enabled`";
             return cx.report(at, message, help).severity(Severity::Warning);
         }
         let help = match self.prediction.delivery {

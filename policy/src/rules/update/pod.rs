@@ -7,10 +7,10 @@ use crate::model::escape_key;
 pub(super) const RULE: Rule = Rule {
     id: "update/pod",
     severity: Severity::Error,
-    summary: "A Pod changes in a way that only a new Pod can",
+    summary: "An immutable field of a Pod changes",
     why: "An update may change a Pod's images, shorten its deadline, add tolerations and remove scheduling \
-          gates. While a gate remains it may also narrow the choice of nodes. Nothing else in the spec \
-          can change; resources have their own `resize` subresource.",
+          gates. While a gate remains, it may also narrow the choice of nodes. The rest of the spec is \
+          immutable. Resources change through the `resize` subresource.",
     bad: "
 # The live Pod has LEVEL=info.
 kind: Pod
@@ -24,7 +24,7 @@ spec: {template: {spec: {containers: [{name: app, env: [{name: LEVEL, value: deb
     check,
 };
 
-const NEW_POD: &str = "delete the Pod and create it again, or run it from a workload that replaces its pods";
+const NEW_POD: &str = "delete and recreate the Pod; or run it from a workload that replaces its pods";
 const DEADLINE: &str = "/spec/activeDeadlineSeconds";
 const GATES: &str = "/spec/schedulingGates";
 const TOLERATIONS: &str = "/spec/tolerations";

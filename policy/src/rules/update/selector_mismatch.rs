@@ -7,8 +7,8 @@ pub(super) const RULE: Rule = Rule {
     id: "update/selector-mismatch",
     severity: Severity::Error,
     summary: "The pod template loses a label that the live selector needs",
-    why: "A selector cannot change, and it must match the template. So the labels that it names cannot \
-          change either, including those that the server gave a Job.",
+    why: "A selector is immutable, and must match the pod template. So the labels that it names cannot \
+          change either. That includes the labels that the API server added to a Job.",
     bad: "
 # The live selector is {app: checkout}.
 template: {metadata: {labels: {app: checkout-v2}}}
@@ -35,7 +35,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx,
             update.locate(&format!("{LABELS}/{}", crate::model::escape_key(label))),
             &format!("the pod template would no longer match the selector on `{label}`"),
-            "keep that label as it is in the live object, and tell releases apart by another",
+            "keep the live value of that label; use another label to tell releases apart",
         );
     }
 }

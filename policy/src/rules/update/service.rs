@@ -7,9 +7,9 @@ use crate::apply::service::{
 pub(super) const RULE: Rule = Rule {
     id: "update/service",
     severity: Severity::Error,
-    summary: "A Service changes its address, or keeps what its new type forbids",
-    why: "A cluster IP, its family, a load balancer's class and its health check port are fixed once they \
-          are set. A headless Service stays headless even when the manifest stops saying so.",
+    summary: "A Service changes its address, or keeps a field that its new type forbids",
+    why: "These are immutable once set: the cluster IP, its family, the load balancer class and the health \
+          check port. A headless Service stays headless, even if the manifest no longer says so.",
     bad: "
 # The live Service has clusterIP: 10.96.0.40.
 metadata: {name: checkout}
@@ -23,8 +23,8 @@ spec: {clusterIP: None}
     check,
 };
 
-const NEW_SERVICE: &str = "restore the live value, or create a Service with a new name; to delete this one and create \
-                           it again interrupts its traffic";
+const NEW_SERVICE: &str = "restore the live value, or create a Service with a new name; recreating this one would interrupt its \
+     traffic";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(update) = Update::of(subject, cx) else { return };
@@ -58,7 +58,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         update.refuse(
             cx,
             update.locate(&format!("/spec{field}")),
-            &format!("`{name}` would be set on a Service whose type and traffic policy rule it out"),
+            &format!("`{name}` is not allowed with this Service type and traffic policy"),
             "remove it from the manifest, or from the live object if another manager set it",
         );
     }
@@ -79,7 +79,7 @@ fn address_fault(
     } else if is_headless(new) && has_node_ports(new) {
         (
             "/spec/type",
-            "the Service stays headless, which rules out node ports and load balancers",
+            "a headless Service cannot have node ports or a load balancer",
             NEW_SERVICE,
         )
     } else if addresses.iter().zip(old["clusterIPs"].items()).any(|(new, old)| new != old) {

@@ -4,8 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "update/stored-version",
     severity: Severity::Error,
     summary: "A CRD drops a version that objects may still be stored in",
-    why: "Every version in `status.storedVersions` must stay in `spec.versions`, or the server could not read \
-          the objects that were written in it.",
+    why: "Every version in `status.storedVersions` must stay in `spec.versions`. Otherwise the API server \
+          could not read the objects stored in it.",
     bad: "
 # The live CRD has storedVersions: [v1alpha1].
 versions: [{name: v1, served: true, storage: true}]
@@ -29,8 +29,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 cx,
                 update.locate("/spec/versions"),
                 &format!("objects may still be stored as `{stored}`, which `spec.versions` no longer has"),
-                "keep the version with `served: false`; drop it after rewriting every object and removing it from \
-                 `status.storedVersions`",
+                "keep the version with `served: false`; before you drop it, rewrite every object and \
+                 remove it from `status.storedVersions`",
             );
         }
     }

@@ -8,9 +8,10 @@ pub(super) const RULE: Rule = Rule {
     id: "update/transition-rule",
     severity: Severity::Error,
     summary: "A change breaks a rule of the CRD, such as `self == oldSelf`",
-    why: "A CRD can compare a field with its old value in `x-kubernetes-validations`. Such a rule runs only \
-          where both the old and the new object have the field. One that cannot be evaluated here, such as \
-          one with `matches`, `duration` or `quantity`, gives a note.",
+    why: "A CRD can compare a field with its old value in `x-kubernetes-validations`. Such a rule runs \
+          only if both the old and the new object have the field.\n\n\
+          A rule that rollguard cannot evaluate is a note. Examples use `matches`, `duration` or \
+          `quantity`.",
     bad: "
 # The CRD has self == oldSelf on currency, and the live object has EUR.
 currency: USD
@@ -41,7 +42,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 Some(true) => {}
                 Some(false) => {
                     let problem = format!("the change to {name} breaks its CRD's rule `{}`", rule.trim());
-                    let help = "restore the live value, or delete the object and create it again";
+                    let help = "restore the live value, or delete and recreate the object";
                     update
                         .refuse(cx, update.locate(&place.pointer), &problem, help)
                         .label(message.unwrap_or_default());

@@ -4,9 +4,9 @@ use crate::apply::caveats::{AMBIGUOUS_MANAGER, NO_MANAGED_FIELDS, about_managers
 pub(super) const RULE: Rule = Rule {
     id: "update/unchecked",
     severity: Severity::Note,
-    summary: "What an apply would remove is not known for certain",
-    why: "A removal can be refused like any other change. To predict one takes the live object's \
-          `managedFields` and the name of the manager that applies.",
+    summary: "The fields that an apply would remove are not known",
+    why: "The API server can refuse a removal like any other change. To predict removals, rollguard needs \
+          the live object's `managedFields` and the name of the field manager.",
     bad: "
 # kubectl get deployment checkout -o yaml
 metadata: {name: checkout}

@@ -4,8 +4,8 @@ pub(super) const RULE: Rule = Rule {
     id: "update/volume",
     severity: Severity::Error,
     summary: "A PersistentVolume changes its source, mode or node affinity",
-    why: "What a volume is and where it is are fixed at creation. Its capacity, access modes, class, claim, \
-          mount options and reclaim policy are not.",
+    why: "A volume's source, mode and node affinity are immutable. Its capacity, access modes, class, \
+          claim, mount options and reclaim policy can change.",
     bad: "
 # The live volume is at /exports/uploads.
 nfs: {server: files, path: /exports/media}
@@ -18,7 +18,7 @@ nfs: {server: files, path: /exports/uploads}
 };
 
 const NEW_VOLUME: &str =
-    "set the reclaim policy to `Retain`, then delete the volume and create it again, which keeps its data";
+    "set the reclaim policy to `Retain`, which keeps the data; then delete and recreate the volume";
 
 /// The fields of the spec that are not its source.
 const NOT_SOURCE: &[&str] = &[

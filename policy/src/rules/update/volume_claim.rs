@@ -4,10 +4,10 @@ use crate::model::quantity::Quantity;
 pub(super) const RULE: Rule = Rule {
     id: "update/volume-claim",
     severity: Severity::Error,
-    summary: "A PersistentVolumeClaim changes, other than by growing where it can",
-    why: "A claim's spec is fixed, except that a bound claim may change its volume attributes class, and may \
-          grow if its StorageClass has `allowVolumeExpansion: true`. It can never shrink to its present \
-          capacity or below.",
+    summary: "A PersistentVolumeClaim changes in a way that is not allowed",
+    why: "A claim's spec is immutable, with two exceptions for a bound claim. It may change its volume \
+          attributes class. It may grow, if its StorageClass has `allowVolumeExpansion: true`. It can \
+          never shrink to its current capacity or below.",
     bad: "
 # The live claim has 20Gi.
 resources: {requests: {storage: 10Gi}}
@@ -99,8 +99,8 @@ fn check_size<'a>(update: &Update<'a>, cx: &mut Context<'a>) {
     };
     let allows = class.at("allowVolumeExpansion");
     if !allows.is_true() {
-        let help = "set `allowVolumeExpansion: true` on the class first, if its driver can resize; otherwise create a \
-                    larger claim and copy the data";
+        let help = "set `allowVolumeExpansion: true` on the class first, if its driver can resize; or create a \
+             larger claim and copy the data";
         update
             .refuse(cx, at, &format!("{class} does not let claims grow"), help)
             .label(format!("was {old}"))

@@ -6,8 +6,9 @@ pub(super) const RULE: Rule = Rule {
     id: "weight/all-zero",
     severity: Severity::Error,
     summary: "Every backend of a route has a weight of zero",
-    why: "No backend can be chosen, so every request that matches fails. Istio, where a weight that is \
-          left out is zero, rejects such a route. Other routers accept it, and for them this is a warning.",
+    why: "No backend can be chosen, so every matching request fails. Istio rejects such a route, and \
+          counts a missing weight as zero.\n\n\
+          Other routers accept it, so for them this is a warning.",
     bad: "
 route:
   - destination: {host: checkout-stable}

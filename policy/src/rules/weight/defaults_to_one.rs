@@ -4,9 +4,10 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "weight/defaults-to-one",
     severity: Severity::Warning,
-    summary: "A backend has no weight beside others whose weights read as percentages",
-    why: "In a Gateway API route or a TraefikService, a weight that is left out is 1: not 0, as in Istio, \
-          and not the rest of 100. Beside a canary of 10, such a stable backend gets 9% of the traffic.",
+    summary: "A backend has no weight, so it defaults to 1",
+    why: "In a Gateway API route or a TraefikService, a missing weight is 1. It is not 0, as in Istio, and \
+          not the rest of 100. Next to a canary of 10, a stable backend with no weight gets 9% of the \
+          traffic.",
     bad: "
 backendRefs:
   - {name: checkout-stable, port: 80}

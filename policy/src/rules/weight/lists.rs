@@ -18,7 +18,7 @@ pub(super) fn recorded(rollout: Object<'_>) -> Option<WeightList<'_>> {
         at,
         weights: sides.map(|side| Weight::of(side.get("weight"), 0)).collect(),
         max: rollout.at("spec.strategy.canary.trafficRouting.maxTrafficWeight").int().unwrap_or(100),
-        if_out_of_range: "no router can carry it out",
+        if_out_of_range: "no router can apply it",
         if_all_zero: AllZero::Works,
     })
 }

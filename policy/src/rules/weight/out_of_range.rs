@@ -5,10 +5,13 @@ pub(super) const RULE: Rule = Rule {
     id: "weight/out-of-range",
     severity: Severity::Error,
     summary: "A traffic weight is negative, too large or not a whole number",
-    why: "The object is rejected, or the router sends traffic somewhere that nobody chose. Each kind has \
-          its own limit: `maxTrafficWeight` (100) in a Rollout's status, 1000000 in a Gateway API route, \
-          999 in an ALB action, and `canary-weight-total` (100) for ingress-nginx. Weights in a \
-          VirtualService, TrafficSplit or TraefikService are relative, so they may be above 100.",
+    why: "The object is rejected, or the router sends traffic where nobody intended. The limit depends on \
+          the kind:\n\n\
+          - a Rollout's status: `maxTrafficWeight` (default 100)\n\
+          - a Gateway API route: 1000000\n\
+          - an ALB action: 999\n\
+          - ingress-nginx: `canary-weight-total` (default 100)\n\n\
+          Weights in a VirtualService, TrafficSplit or TraefikService are relative, and may exceed 100.",
     bad: "
 status:
   canary:
@@ -42,8 +45,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             let help = if is_status {
                 format!(
-                    "the controller writes this: remove `status` from a manifest, and in a cluster upgrade Argo \
-                     Rollouts, whose abort wrote such weights before {}",
+                    "in a manifest, remove `status`; in a cluster, upgrade Argo Rollouts, whose abort \
+                     wrote such weights before {}",
                     Behaviour::AbortWeightNotNegative.since()
                 )
             } else if max == i64::from(i32::MAX) {

@@ -5,11 +5,12 @@ use crate::rules::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "weight/wrong-total",
     severity: Severity::Error,
-    summary: "Weights that are parts of a whole do not add up to it",
-    why: "A Rollout's recorded weights must add up to `maxTrafficWeight`, since the controller sizes \
-          ReplicaSets by them and reuses them on a full promotion. For ingress-nginx, a \
-          `canary-weight-total` below 100 counts as 100, so the canary gets less than it seems to; that \
-          is a warning. Relative weights need no particular sum and are not judged.",
+    summary: "Weights do not add up to their total",
+    why: "The weights in a Rollout's status must add up to `maxTrafficWeight`. Argo Rollouts sizes \
+          ReplicaSets by them, and reuses them on a full promotion. Relative weights may have any sum, and \
+          are not checked.\n\n\
+          For ingress-nginx it is a warning. A `canary-weight-total` below 100 counts as 100, so the \
+          canary gets less than you expect.",
     bad: "
 weights:
   canary: {weight: 20}
@@ -37,8 +38,8 @@ fn check_status<'a>(rollout: Object<'a>, cx: &mut Context<'a>) {
     }
     cx.report(
         list.at,
-        format!("the recorded weights add up to {total}, not {}, so they describe no real split", list.max),
-        "the controller writes this: remove `status` from a manifest, or give the stable side what the others leave",
+        format!("the weights in `status` add up to {total}, not {}", list.max),
+        "in a manifest, remove `status`; otherwise give stable what the other weights leave",
     );
 }
 
@@ -50,7 +51,7 @@ fn check_nginx<'a>(ingress: Object<'a>, cx: &mut Context<'a>) {
         }
         cx.report(
             total,
-            format!("ingress-nginx will use a total of {LEAST_TOTAL} in place of `{total}`"),
+            format!("ingress-nginx will use a total of {LEAST_TOTAL} instead of `{total}`"),
             format!("use a whole number of {LEAST_TOTAL} or more, and scale `canary-weight` to it"),
         )
         .severity(Severity::Warning);

@@ -35,7 +35,7 @@ pub(super) fn check<'a>(
                 if container.parent().key() == Some("initContainers") {
                     found.choice(field, &["Always"]);
                 } else {
-                    found.forbid(field, "on a container that is no init container");
+                    found.forbid(field, "on a container that is not an init container");
                 }
             }
             _ => {}
@@ -71,7 +71,8 @@ fn check_mounts<'a>(container: Node<'a>, volumes: &BTreeSet<&str>, judge: Judge,
         let propagation = mount.get("mountPropagation");
         if propagation.str() == Some("Bidirectional") {
             if judge == Judge::ArgoRollouts {
-                let fault = "the controller validates the pod as not privileged, which a `Bidirectional` mount must be";
+                let fault = "a `Bidirectional` mount needs a privileged container; Argo Rollouts validates every \
+                     container as not privileged";
                 found.add(propagation, fault, "use `HostToContainer`, or a Deployment");
             } else if !container.at("securityContext.privileged").is_true() {
                 let fault = "only a privileged container may have a `Bidirectional` mount";

@@ -37,7 +37,7 @@ pub(super) fn check_variable<'a>(variable: Node<'a>, judge: Judge, found: &mut O
         Some((start, _)) => {
             found.add(
                 name,
-                format!("the name of variable `{start}` goes on with `=`"),
+                format!("the name of variable `{start}` contains `=`"),
                 "move the value to `value`",
             );
         }

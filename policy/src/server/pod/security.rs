@@ -25,7 +25,7 @@ pub(super) fn check<'a>(context: Node<'a>, judge: Judge, found: &mut Objections<
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.bool() == Some(false) && (is_privileged || is_admin) {
         let fault =
-            "a container that is privileged or has `CAP_SYS_ADMIN` cannot forbid privilege escalation";
+            "a privileged or `CAP_SYS_ADMIN` container cannot forbid privilege escalation";
         found.add(escalation, fault, "remove one of the two");
     }
 }

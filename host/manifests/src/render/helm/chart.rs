@@ -33,7 +33,7 @@ impl Stager<'_> {
         if self.stage.files().filter(|(path, _)| path.ends_with("Chart.yaml")).count() >= NESTED_CHARTS
             || staged.iter().count() > NESTED_CHARTS / 8
         {
-            self.ledger.stop(Obstacle::broken("its dependencies go in a circle, or are too many"));
+            self.ledger.stop(Obstacle::broken("its dependencies form a cycle, or are too many"));
             return None;
         }
         self.ledger.claims.push(folder.to_owned());
