@@ -10,7 +10,7 @@ pub(crate) use owners::Owners;
 use serde::de::DeserializeOwned;
 
 use crate::api::{InvalidInput, Setting};
-use crate::model::Kind;
+use crate::model::{Kind, same};
 use crate::releases::ArgoVersion;
 use crate::rules::groups::Enabled;
 use crate::wording::closest;
@@ -27,6 +27,7 @@ const NAMES: &[&str] = &[
     "enable",
     "enforce",
     "field-manager",
+    "given-kinds",
     INSTALLED,
     "live-audit",
     "namespace",
@@ -64,6 +65,10 @@ pub(crate) struct Settings<'a> {
     pub absent: Absent,
     /// Whether the subjects are a cluster's own objects, with nothing to apply.
     pub is_audit: bool,
+    /// With no live state, the names of the only kinds that the host has, with commas between.
+    pub given_kinds: Option<&'a str>,
+    /// Whether nobody looked for the subject's related objects, so that none counts as missing.
+    pub is_alone: bool,
     /// Whether `argo` was given or found, and is not just the default.
     pub knows_argo: bool,
     pub accepted: Accepted,
@@ -98,6 +103,8 @@ impl<'a> Settings<'a> {
             enabled: Enabled::parse(get("enable"))?,
             absent: json_of(settings, "absent-objects")?.unwrap_or_default(),
             is_audit: get("live-audit") == Some("true"),
+            given_kinds: get("given-kinds"),
+            is_alone: false,
             knows_argo: get("argo-version").is_some(),
             accepted: Accepted::IfLive,
             defined_kinds: get("defined-kinds").unwrap_or_default(),
@@ -106,7 +113,8 @@ impl<'a> Settings<'a> {
     }
 
     pub fn has_crd_of(&self, kind: Kind) -> bool {
-        self.defined_kinds.split(',').any(|defined| defined.split_once('.') == Some((kind.name, kind.group)))
+        let mut defined = self.defined_kinds.split_terminator(',');
+        defined.any(|defined| defined.split_once('.') == Some((kind.name, kind.group)))
     }
 }
 
@@ -117,14 +125,14 @@ fn json_of<T: DeserializeOwned>(settings: &[Setting], name: &str) -> Result<Opti
 
 /// The last value given for a setting, unless it is empty.
 pub(crate) fn value_of<'a>(settings: &'a [Setting], name: &str) -> Option<&'a str> {
-    let setting = settings.iter().rfind(|setting| setting.name == name)?;
+    let setting = settings.iter().rfind(|setting| same(&setting.name, name))?;
     Some(setting.value.as_str()).filter(|value| !value.is_empty())
 }
 
 /// Refuses a name that is nearly one of ours. A quite different one may be another policy's.
 pub(crate) fn spelt_right(settings: &[Setting]) -> Result<&[Setting], InvalidInput> {
-    let unknown = settings.iter().map(|setting| setting.name.as_str()).filter(|name| !NAMES.contains(name));
-    for name in unknown {
+    let names = settings.iter().map(|setting| setting.name.as_str());
+    for name in names.filter(|name| !NAMES.iter().any(|known| same(known, name))) {
         if let Some(meant) = closest(name, NAMES.iter().copied()).filter(|meant| is_typo(name, meant)) {
             return Err(InvalidInput::new(format!("there is no setting `{name}`; did you mean `{meant}`?")));
         }

@@ -19,28 +19,33 @@ pub fn rules() -> Vec<Rule> {
 pub fn references(subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, InvalidInput> {
     let settings = Settings::parse(settings)?;
     let subject = Document::parse_to_any_depth(subject)?.in_namespace(settings.namespace);
-    let mut needs = if settings.is_audit { Needs::at_rest } else { Needs::of }(subject.object());
-    members::collect(subject.object(), &settings, &mut needs);
+    let is_doubtful = members::is_doubtful(subject.object(), &settings);
+    // What only an update needs also helps a doubtful object to find its release.
+    let is_at_rest = settings.is_audit || settings.given_kinds.is_some() && !is_doubtful;
+    let mut needs = if is_at_rest { Needs::at_rest } else { Needs::of }(subject.object());
+    if is_doubtful {
+        members::collect(subject.object(), &mut needs);
+    }
     // Something else may deploy an object under the old name.
     for (named, _) in with_old_name(subject.object(), &settings.renames) {
         needs.want(named);
+    }
+    if let Some(kinds) = settings.given_kinds {
+        needs.search_only(kinds);
     }
     Ok(needs.into_references())
 }
 
 /// Every fault of the request's subject.
 pub fn check(request: &Request) -> Result<Vec<Finding>, InvalidInput> {
-    let quick = Excerpts::of(&request.subject, &request.related).and_then(|excerpts| {
-        let found = judge(request, &excerpts).ok()?;
-        // An error in the shared object may count or list all of its routes.
+    // An error in the shared object may count or list all of its routes.
+    let needs_whole = |found: &Vec<Finding>, excerpts: &Excerpts| {
         let is_in_excerpt =
             |at: &Location| at.object.checked_sub(1).is_some_and(|index| excerpts.has(index as usize));
         let mut errors = found.iter().filter(|finding| finding.severity == Severity::Error);
-        let needs_whole =
-            errors.any(|error| is_in_excerpt(&error.location) || error.related.iter().any(is_in_excerpt));
-        (!needs_whole).then_some(found)
-    });
-    quick.map_or_else(|| judge(request, &Excerpts::default()), Ok)
+        errors.any(|error| is_in_excerpt(&error.location) || error.related.iter().any(is_in_excerpt))
+    };
+    Excerpts::answer(&request.subject, &request.related, |excerpts| judge(request, excerpts), needs_whole)
 }
 
 fn judge(request: &Request, excerpts: &Excerpts) -> Result<Vec<Finding>, InvalidInput> {

@@ -53,7 +53,9 @@ fn read_within_limits(mut file: SourceFile, named: bool) -> Result<Input> {
                 found.extend(objects.into_iter().map(|object| (file.documents.len(), object)));
                 problems.extend(stray.filter(|_| named));
                 lost.extend(
-                    mistyped.filter(|_| !named).map(|why| (why, "write `apiVersion` and `kind` exactly like that")),
+                    mistyped
+                        .filter(|_| !named)
+                        .map(|why| (why, "write `apiVersion` and `kind` exactly like that")),
                 );
                 lost.extend(overwritten.map(|why| (why, "put a line with `---` between objects")));
             }

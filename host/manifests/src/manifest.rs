@@ -232,6 +232,9 @@ impl Definitions {
     }
 
     pub fn of(&self, object: &ObjectRef) -> Option<&Arc<Manifest>> {
+        if self.0.is_empty() {
+            return None;
+        }
         self.0.get(&(object.group().to_owned(), object.kind.clone()))?.first()
     }
 }

@@ -18,7 +18,8 @@ pub struct ObjectRef {
 impl ObjectRef {
     /// The API group; empty for the core group.
     pub fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        // The resolver asks often, and on so short a text this is quicker than `split_once`.
+        &self.api_version[..self.api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)]
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Obstacle {
 
 impl Obstacle {
     pub fn broken(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), help: "repair it, or exclude it", is_broken: true }
+        Self { reason: reason.into(), help: "fix it, or exclude it", is_broken: true }
     }
 
     pub fn out_of_reach(reason: impl Into<String>, help: &'static str) -> Self {

@@ -1,6 +1,7 @@
 //! Decides whether a write to a cluster may go ahead.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::admission::Guest;
 
 use crate::validate::Finding;
 use crate::{Error, ObjectId, Policy, Setting};
@@ -28,7 +29,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if an object is missing or is not a JSON object, or a setting is bad.
     pub fn review(&self, request: &Request) -> Result<Verdict, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_admission().call_review(store, request))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_review(store, request))??)
     }
 
     /// Decides on objects that were checked together. A location's number is an index of `objects`.
@@ -42,8 +43,6 @@ impl Policy {
         findings: &[Finding],
         settings: &[Setting],
     ) -> Result<Verdict, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_admission().call_decide(store, objects, findings, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_decide(store, objects, findings, settings))??)
     }
 }

@@ -1,6 +1,7 @@
 //! What a router or a metric inside a controller is to do.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::argo_plugin::Guest;
 
 use crate::progress::Observation;
 use crate::validate::Reference;
@@ -20,9 +21,7 @@ impl Policy {
         order: &Order,
         settings: &[Setting],
     ) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_argo_plugin().call_references(store, rollout, order, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_references(store, rollout, order, settings))??)
     }
 
     /// The patches that carry out one call of a controller to its router.
@@ -37,9 +36,8 @@ impl Policy {
         order: &Order,
         settings: &[Setting],
     ) -> Result<Changes, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_argo_plugin().call_carry_out(store, rollout, related, order, settings)
-        })??)
+        Ok(self
+            .call(|guest: &Guest, store| guest.call_carry_out(store, rollout, related, order, settings))??)
     }
 
     /// Whether the background analysis of the pod hash `revision` must abort the release.
@@ -53,8 +51,6 @@ impl Policy {
         observation: &Observation,
         revision: &str,
     ) -> Result<Measurement, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_argo_plugin().call_measure(store, state, observation, revision)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_measure(store, state, observation, revision))??)
     }
 }

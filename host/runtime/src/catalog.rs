@@ -1,6 +1,7 @@
 //! Describes the groups of opt-in rules.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::catalog::Guest;
 
 use crate::{Error, Policy};
 
@@ -13,6 +14,6 @@ impl Policy {
     ///
     /// If the call passes one of its [`Limits`](crate::Limits).
     pub fn groups(&self) -> Result<Vec<Group>, Error> {
-        self.call(|world, store| world.rollguard_policy_catalog().call_groups(store))
+        self.call(|guest: &Guest, store| guest.call_groups(store))
     }
 }

@@ -1,6 +1,7 @@
 //! Says what a change does to a Rollout or a Flagger Canary.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::change::Guest;
 
 use crate::validate::Reference;
 use crate::{Error, Policy, Setting};
@@ -14,9 +15,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object or a setting has a bad value.
     pub fn change_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_change().call_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_references(store, subject, settings))??)
     }
 
     /// What a change does to a release. `None` if it does not touch it.
@@ -26,6 +25,6 @@ impl Policy {
     /// [`Error::InvalidInput`] if an object is not a JSON object, or the two sides do not hold the same
     /// Rollout or Canary.
     pub fn judge_change(&self, request: &Request) -> Result<Option<Consequence>, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_change().call_judge(store, request))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_judge(store, request))??)
     }
 }

@@ -1,6 +1,7 @@
 //! Tells which Argo Rollouts and Flagger are in use.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::controllers::Guest;
 
 use crate::{Error, Policy, Setting};
 
@@ -14,7 +15,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if there is no such release or chart.
     pub fn argo_release(&self, version: &str) -> Result<Option<ArgoRelease>, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_controllers().call_release(store, version))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_release(store, version))??)
     }
 
     /// Where to look for the objects that [`installed_controllers`](Self::installed_controllers) needs.
@@ -23,7 +24,7 @@ impl Policy {
     ///
     /// If the call passes one of its [`Limits`](crate::Limits).
     pub fn controller_searches(&self) -> Result<Vec<Search>, Error> {
-        self.call(|world, store| world.rollguard_policy_controllers().call_searches(store))
+        self.call(|guest: &Guest, store| guest.call_searches(store))
     }
 
     /// The controllers among `objects`, and the settings that make other calls follow them.
@@ -36,8 +37,6 @@ impl Policy {
         objects: &[String],
         settings: &[Setting],
     ) -> Result<InstalledControllers, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_controllers().call_installed(store, objects, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_installed(store, objects, settings))??)
     }
 }

@@ -1,6 +1,7 @@
 //! Predicts what applying a manifest would change, offline and without write access.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::drift::Guest;
 
 use crate::{Error, Policy};
 
@@ -28,6 +29,6 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if an object is not a JSON object, or the two are not the same one.
     pub fn diff(&self, request: &Request) -> Result<Comparison, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_drift().call_diff(store, request))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_diff(store, request))??)
     }
 }

@@ -19,6 +19,7 @@ pub mod validate;
 mod code;
 mod error;
 mod policy;
+mod sandbox;
 
 pub use rollguard_component::bindings::types::{InvalidInput, ObjectId, Setting};
 pub use rollguard_component::{COMPONENT, WIT};

@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 
-use rollguard_component::bindings::{Policy as World, PolicyPre};
 use rollguard_component::codegen::{self, Bounds};
 use wasmtime::component::Linker;
 use wasmtime::{PoolingAllocationConfig, Store};
 
 use super::limits::{MOST_TABLE_ENTRIES, MemoryBudget, affordable_bounds, start_clock};
+use super::sandbox::{Blueprint, Interface, Sandbox};
 use super::{Error, Limits, code};
 
 /// Memory that a pooled sandbox keeps mapped between uses, to spare the next one its page faults.
@@ -20,14 +21,9 @@ const RESIDENT_BYTES: usize = 2 << 20;
 /// other call is using. Sandboxes are kept for later calls, except one in which a call failed.
 #[derive(Clone)]
 pub struct Policy {
-    component: Arc<PolicyPre<MemoryBudget>>,
+    component: Arc<Blueprint>,
     limits: Limits,
     idle: Arc<Mutex<Vec<Sandbox>>>,
-}
-
-struct Sandbox {
-    world: World,
-    store: Store<MemoryBudget>,
 }
 
 impl Policy {
@@ -59,30 +55,25 @@ impl Policy {
     }
 
     /// Makes one call within the limits.
-    pub(crate) fn call<T>(
+    pub(crate) fn call<I: Interface, T>(
         &self,
-        function: impl FnOnce(&World, &mut Store<MemoryBudget>) -> wasmtime::Result<T>,
+        function: impl FnOnce(&I, &mut Store<MemoryBudget>) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
-        let warm = self.idle().pop();
-        let mut sandbox = warm.map_or_else(|| self.instantiate(), Ok)?;
+        let mut sandbox = self.warm().map_or_else(|| Sandbox::new(&self.component, self.limits), Ok)?;
         self.limits.arm(&mut sandbox.store);
         // On failure the sandbox is dropped here: its memory may be in any state.
-        let answer =
-            function(&sandbox.world, &mut sandbox.store).map_err(|error| self.limits.explain(error))?;
+        let answer = sandbox.call(&self.component, function).map_err(|error| self.limits.explain(error))?;
         self.idle().push(sandbox);
         Ok(answer)
     }
 
-    fn instantiate(&self) -> Result<Sandbox, Error> {
-        let mut store = Store::new(self.component.engine(), MemoryBudget(self.limits.memory_bytes));
-        store.limiter(|budget| budget);
-        self.limits.arm(&mut store);
-        let world =
-            self.component.instantiate(&mut store).map_err(|error| match self.limits.explain(error) {
-                Error::Trap(cause) => Error::Load(cause),
-                limit => limit,
-            })?;
-        Ok(Sandbox { world, store })
+    /// This thread's own sandbox if that is idle, or else any, which becomes its own.
+    fn warm(&self) -> Option<Sandbox> {
+        let (home, mut idle) = (thread::current().id(), self.idle());
+        let own = idle.iter().position(|sandbox| sandbox.home == home);
+        let mut sandbox = own.map(|place| idle.swap_remove(place)).or_else(|| idle.pop())?;
+        sandbox.home = home;
+        Some(sandbox)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Sandbox>> {
@@ -96,7 +87,7 @@ impl fmt::Debug for Policy {
     }
 }
 
-fn load(limits: Limits) -> wasmtime::Result<PolicyPre<MemoryBudget>> {
+fn load(limits: Limits) -> wasmtime::Result<Blueprint> {
     let bounds = affordable_bounds();
     let mut config = codegen::config(bounds);
     if let (Some(sandboxes), Bounds::Guarded) = (limits.sandboxes, bounds) {
@@ -108,5 +99,5 @@ fn load(limits: Limits) -> wasmtime::Result<PolicyPre<MemoryBudget>> {
         config.allocation_strategy(pool);
     }
     let component = code::load(&config, bounds)?;
-    PolicyPre::new(Linker::new(component.engine()).instantiate_pre(&component)?)
+    Linker::new(component.engine()).instantiate_pre(&component)
 }

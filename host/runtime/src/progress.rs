@@ -24,6 +24,7 @@
 //! ```
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::progress::Guest;
 
 use crate::validate::Reference;
 use crate::{Error, Policy, Setting};
@@ -45,9 +46,7 @@ impl Policy {
         observation: &Observation,
         settings: &[Setting],
     ) -> Result<Outcome, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_progress().call_step(store, state, observation, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_step(store, state, observation, settings))??)
     }
 
     /// The workloads that [`progress`](Self::progress) and [`gate`](Self::gate) need beside `subject`.
@@ -56,9 +55,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object.
     pub fn progress_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_progress().call_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_references(store, subject, settings))??)
     }
 
     /// As [`progress`](Self::progress), with what a pipeline that waits for the release should do.
@@ -72,9 +69,7 @@ impl Policy {
         observation: &Observation,
         settings: &[Setting],
     ) -> Result<Ruling, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_progress().call_gate(store, state, observation, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_gate(store, state, observation, settings))??)
     }
 
     /// The objects that [`explain`](Self::explain) reads beside `subject`.
@@ -83,9 +78,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object.
     pub fn explain_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_progress().call_explain_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_explain_references(store, subject, settings))??)
     }
 
     /// Why a release stands where it does, and what to run next. With no `state`, it goes by the times
@@ -100,9 +93,7 @@ impl Policy {
         observation: &Observation,
         settings: &[Setting],
     ) -> Result<Account, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_progress().call_explain(store, state, observation, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_explain(store, state, observation, settings))??)
     }
 
     /// Cuts an object down to what [`progress`](Self::progress) reads, for a cache or a recording.
@@ -112,6 +103,6 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `object` is not a Kubernetes object.
     pub fn condense(&self, object: &str) -> Result<Option<Condensed>, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_progress().call_condense(store, object))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_condense(store, object))??)
     }
 }

@@ -1,6 +1,7 @@
 //! Traffic weights and replica counts: now, for a whole release, and for a pipeline.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::traffic::Guest;
 
 use crate::validate::Reference;
 use crate::{Error, Policy, Setting};
@@ -16,9 +17,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object.
     pub fn traffic_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_references(store, subject, settings))??)
     }
 
     /// The split and the replica counts that are right for a Rollout at this moment, given its
@@ -44,9 +43,7 @@ impl Policy {
         related: &[String],
         settings: &[Setting],
     ) -> Result<Decision, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_weights(store, rollout, related, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_weights(store, rollout, related, settings))??)
     }
 
     /// The JSON Patches that give `split` to the routes that a Rollout owns among `related`.
@@ -61,9 +58,7 @@ impl Policy {
         split: &Split,
         settings: &[Setting],
     ) -> Result<Routing, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_patches(store, rollout, related, split, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_patches(store, rollout, related, split, settings))??)
     }
 
     /// The next release of a Rollout or a Flagger Canary, stage by stage. The setting `replicas`
@@ -74,9 +69,7 @@ impl Policy {
     /// [`Error::InvalidInput`] if `subject` is of another kind, a count or weight is not a number, or
     /// its controller will reject it.
     pub fn plan(&self, subject: &str, related: &[String], settings: &[Setting]) -> Result<Release, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_plan(store, subject, related, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_plan(store, subject, related, settings))??)
     }
 
     /// The objects that [`plan`](Self::plan) and [`current_stage`](Self::current_stage) read beside
@@ -86,9 +79,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object.
     pub fn plan_references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_plan_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_plan_references(store, subject, settings))??)
     }
 
     /// The index in the plan's stages that a release under way has reached. The live version is
@@ -103,9 +94,7 @@ impl Policy {
         related: &[String],
         settings: &[Setting],
     ) -> Result<Option<u32>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_current_stage(store, subject, related, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_current_stage(store, subject, related, settings))??)
     }
 
     /// What a pipeline with plain Deployments must do to `deploy`, `promote` or `reject` a canary.
@@ -124,8 +113,6 @@ impl Policy {
         live: &[String],
         settings: &[Setting],
     ) -> Result<Procedure, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_traffic().call_canary(store, phase, manifests, live, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_canary(store, phase, manifests, live, settings))??)
     }
 }

@@ -1,6 +1,7 @@
 //! Says what another release of Argo Rollouts does to one object.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::upgrade::Guest;
 
 use crate::validate::Request;
 use crate::{Error, Policy};
@@ -14,6 +15,6 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] as for [`check`](Self::check), or if either release is not known.
     pub fn judge_upgrade(&self, request: &Request, version: &str) -> Result<Impact, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_upgrade().call_judge(store, request, version))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_judge(store, request, version))??)
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the faults of one object, given the objects around it.
 
 use rollguard_component::bindings::interfaces;
+use rollguard_component::bindings::interfaces::validate::Guest;
 
 use crate::{Error, Policy, Setting};
 
@@ -13,7 +14,7 @@ impl Policy {
     ///
     /// If the call passes one of its [`Limits`](crate::Limits).
     pub fn rules(&self) -> Result<Vec<Rule>, Error> {
-        self.call(|world, store| world.rollguard_policy_validate().call_rules(store))
+        self.call(|guest: &Guest, store| guest.call_rules(store))
     }
 
     /// The objects that [`check`](Self::check) needs beside `subject`.
@@ -22,9 +23,7 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if `subject` is not a JSON object or a setting has a bad value.
     pub fn references(&self, subject: &str, settings: &[Setting]) -> Result<Vec<Reference>, Error> {
-        Ok(self.call(|world, store| {
-            world.rollguard_policy_validate().call_references(store, subject, settings)
-        })??)
+        Ok(self.call(|guest: &Guest, store| guest.call_references(store, subject, settings))??)
     }
 
     /// Every fault of the request's subject. A related object that is left out is never an error.
@@ -33,6 +32,6 @@ impl Policy {
     ///
     /// [`Error::InvalidInput`] if an object is not a JSON object or a setting has a bad value.
     pub fn check(&self, request: &Request) -> Result<Vec<Finding>, Error> {
-        Ok(self.call(|world, store| world.rollguard_policy_validate().call_check(store, request))??)
+        Ok(self.call(|guest: &Guest, store| guest.call_check(store, request))??)
     }
 }

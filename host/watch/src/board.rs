@@ -135,7 +135,7 @@ impl Board {
             }
             // One release that cannot be judged must not end the watch of the others.
             Err(error) => {
-                teller.note(&format!("cannot judge {} {}: {error}", key.kind, key.name));
+                teller.note(&format!("cannot check {} {}: {error}", key.kind, key.name));
                 (release.due, release.verdict, release.decision) = (Some(time + POLL), None, None);
             }
         }

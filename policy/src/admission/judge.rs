@@ -26,6 +26,7 @@ impl<'a> Judge<'a> {
         let (mut settings, levels) = (Settings::parse(&request.settings)?, Levels::of(&request.settings)?);
         settings.enabled.add(levels.rules_named());
         settings.accepted = Accepted::Always;
+        settings.is_alone = request.scenes.is_empty();
         Ok(Self { request, settings, levels })
     }
 
@@ -67,9 +68,6 @@ impl<'a> Judge<'a> {
         let opinion = opinions.find(|opinion| opinion.subject == subject && opinion.related == related);
         let others = opinion.into_iter().flat_map(|opinion| &opinion.findings);
         let all = own.chain(others.map(|finding| (finding.clone(), Vec::new())));
-
-        let was_looked_for = !self.request.scenes.is_empty();
-        let all = all.filter(|(finding, _)| was_looked_for || finding.rule != NOT_FOUND);
         Ok(all.filter_map(|(finding, unlisted)| self.levels.apply(finding, &unlisted)).collect())
     }
 }

@@ -84,8 +84,7 @@ pub(super) fn about_delivery(delivery: Delivery) -> Option<Caveat> {
 }
 
 pub(super) fn about_absent_hook(tool: Tool) -> Caveat {
-    let message =
-        format!("this hook is not in the cluster, which is normal: {tool} may delete it");
+    let message = format!("this hook is not in the cluster, which is normal: {tool} may delete it");
     Caveat { code: "absent-hook".to_owned(), message }
 }
 

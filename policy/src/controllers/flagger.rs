@@ -27,7 +27,7 @@ fn found(running: Running) -> Found {
         object: running.deployment().id(),
         version: version.clone(),
         plugins: None,
-        caveat: is_other.then(|| format!("Canaries are judged as by Flagger {}.{}", KNOWN[0], KNOWN[1])),
+        caveat: is_other.then(|| format!("Canaries are checked as for Flagger {}.{}", KNOWN[0], KNOWN[1])),
     };
     let labels = running.flag("selector-labels").into_iter().flat_map(|labels| labels.split(','));
     let installation = Installation {

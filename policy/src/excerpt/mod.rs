@@ -30,8 +30,22 @@ struct Excerpt {
 pub(crate) struct Excerpts(Vec<Option<Excerpt>>);
 
 impl Excerpts {
+    /// Answers from excerpts where that is quicker, and from the whole objects if it `needs_whole`. So
+    /// does a refusal, which may count or list all routes.
+    pub fn answer<T>(
+        subject: &str,
+        related: &[String],
+        answer_from: impl Fn(&Self) -> Result<T, InvalidInput>,
+        needs_whole: impl Fn(&T, &Self) -> bool,
+    ) -> Result<T, InvalidInput> {
+        let quick = Self::of(subject, related).and_then(|excerpts| {
+            answer_from(&excerpts).ok().filter(|answer| !needs_whole(answer, &excerpts))
+        });
+        quick.map_or_else(|| answer_from(&Self::default()), Ok)
+    }
+
     /// `None` if every object must be read whole.
-    pub fn of(subject: &str, related: &[String]) -> Option<Self> {
+    fn of(subject: &str, related: &[String]) -> Option<Self> {
         related.iter().find(|json| json.len() >= LEAST_BYTES)?;
         let subject = Document::parse_to_any_depth(subject).ok()?;
         let canary = Canary::of(subject.object())?;

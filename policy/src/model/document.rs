@@ -1,5 +1,8 @@
 //! One object as a flat list of values, which borrows its strings from the JSON text.
 
+use std::num::NonZero;
+
+use super::compare::{bit_of, same};
 use super::{Kind, Node, Object, parser};
 use crate::api::InvalidInput;
 
@@ -29,6 +32,7 @@ pub(super) struct Landmarks<'a> {
     pub kind: Text<'a>,
     pub namespace: Text<'a>,
     pub name: Text<'a>,
+    pub is_live: bool,
     /// The index of a Rollout's canary strategy.
     pub canary: Option<u32>,
 }
@@ -59,8 +63,12 @@ pub(super) enum Value<'a> {
     Float(f64),
     Text(Text<'a>),
     List,
-    /// A large one has a place in `sorted_fields`.
-    Map(Option<u32>),
+    Map {
+        /// The [`bit_of`] each key's fingerprint.
+        marks: u32,
+        /// A large one has a place in `sorted_fields`.
+        sorted: Option<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +121,9 @@ impl<'a> Document<'a> {
             kind: text(root.get("kind")),
             namespace: text(metadata.get("namespace")),
             name: text(metadata.get("name")),
+            is_live: ["uid", "resourceVersion", "creationTimestamp"]
+                .iter()
+                .any(|key| metadata.get(key).exists()),
             canary: canary.filter(|canary| canary.is_map()).map(|canary| canary.index),
         };
         landmarks.group = match landmarks.group {
@@ -156,6 +167,43 @@ impl<'a> Document<'a> {
 
     pub fn object(&self) -> Object<'_> {
         Node::root(self).object()
+    }
+
+    /// The index of the field `key`, whose fingerprint is `mark`, if the entry at `map` is a map that has it.
+    #[inline(never)]
+    pub(super) fn field(&self, map: u32, mark: u32, key: &str) -> Option<NonZero<u32>> {
+        self.field_inline(map, mark, key)
+    }
+
+    #[inline(always)]
+    pub(super) fn field_inline(&self, map: u32, mark: u32, key: &str) -> Option<NonZero<u32>> {
+        let &Entry { value: Value::Map { marks, sorted }, end, .. } = self.entries.get(map as usize)? else {
+            return None;
+        };
+        // Most fields that rules ask for are not there.
+        if marks & bit_of(mark) == 0 {
+            return None;
+        }
+        if let Some(sorted) = sorted {
+            return self.search(sorted, key);
+        }
+        let mut index = map + 1;
+        while index < end {
+            let entry = self.entries.get(index as usize)?;
+            if entry.mark == mark && same(self.text(entry.key), key) {
+                return NonZero::new(index);
+            }
+            index = entry.end;
+        }
+        None
+    }
+
+    #[cold]
+    fn search(&self, sorted: u32, key: &str) -> Option<NonZero<u32>> {
+        let fields = &self.sorted_fields[sorted as usize];
+        let key_at = |index: &u32| self.text(self.entries[*index as usize].key);
+        let first = fields.get(fields.partition_point(|index| key_at(index) < key))?;
+        NonZero::new(*first).filter(|_| key_at(first) == key)
     }
 
     #[inline(always)]

@@ -1,20 +1,21 @@
 //! The objects of one call.
 
+use super::compare::{hash, same};
 use super::{Document, Kind, Named, Namespace, Node, Object};
 
 /// A subject and the objects given with it, to be looked up by name or kind.
 pub struct Given<'a> {
     /// The subject, then the related objects.
     objects: Vec<(Kind<'a>, Object<'a>)>,
-    /// Each name with its place in `objects`, sorted.
-    by_name: Vec<(&'a str, usize)>,
+    /// The hash of each name with its place in `objects`, sorted.
+    by_name: Vec<(u32, usize)>,
 }
 
 impl<'a> Given<'a> {
     /// The first of `documents` is the subject.
     pub fn new(documents: &'a [Document<'a>]) -> Self {
         let objects = documents.iter().map(Document::object);
-        let mut by_name: Vec<_> = objects.clone().map(Object::name).zip(0..).collect();
+        let mut by_name: Vec<_> = objects.clone().map(|object| hash(object.name())).zip(0..).collect();
         by_name.sort_unstable();
         Self { by_name, objects: objects.map(|object| (object.kind(), object)).collect() }
     }
@@ -39,11 +40,14 @@ impl<'a> Given<'a> {
 
     /// The object of that kind and name, if it was given.
     pub fn find(&self, kind: Kind, namespace: Namespace, name: &str) -> Option<Object<'a>> {
-        let from_first = &self.by_name[self.by_name.partition_point(|(given, _)| *given < name)..];
+        let wanted = hash(name);
+        let from_first = &self.by_name[self.by_name.partition_point(|(given, _)| *given < wanted)..];
         let named =
-            from_first.iter().take_while(|(given, _)| *given == name).map(|(_, at)| self.objects[*at]);
+            from_first.iter().take_while(|(given, _)| *given == wanted).map(|(_, at)| self.objects[*at]);
         named
-            .filter(|(given, object)| given.is(kind) && object.namespace().may_be(namespace))
+            .filter(|(given, object)| {
+                given.is(kind) && same(object.name(), name) && object.namespace().may_be(namespace)
+            })
             .map(|(_, object)| object)
             .min_by_key(|object| object.namespace().0 != namespace.0)
     }

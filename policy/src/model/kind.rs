@@ -22,14 +22,20 @@ impl<'a> Kind<'a> {
     }
 
     /// As `==`, and quicker.
+    #[inline(always)]
     pub fn is(self, other: Kind) -> bool {
+        self.name.len() == other.name.len() && self.is_spelt_as(other)
+    }
+
+    #[inline(never)]
+    fn is_spelt_as(self, other: Kind) -> bool {
         same(self.name, other.name) && same(self.group, other.group)
     }
 
     /// From the `apiVersion` and `kind` of an object or of a reference to one.
     pub fn of(typed: Node<'a>) -> Self {
         let api_version = typed.get("apiVersion").str().unwrap_or_default();
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let group = &api_version[..api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)];
         Self::new(group, typed.get("kind").str().unwrap_or_default())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::num::NonZero;
 
-use super::compare::{fingerprint, same};
+use super::compare::{fingerprint, first_dot};
 use super::document::{Entry, MOST_COPIED_LEVELS, Value};
 use super::{Document, Object};
 use crate::collect::Collect;
@@ -35,11 +36,15 @@ impl<'a> Node<'a> {
     }
 
     /// The field `key` of this map.
-    #[inline(never)]
+    #[inline(always)]
     pub fn get(self, key: &'a str) -> Self {
-        match self.index_of(key) {
-            Some(index) => Self { index, ..self },
-            None => Self { missing: self.missing.or(Some(key)), ..self },
+        // Inlined, a key's fingerprint is a constant, and the cursor need not pass through memory.
+        if self.missing.is_some() {
+            return self;
+        }
+        match self.document.field(self.index, fingerprint(key), key) {
+            Some(index) => Self { index: index.get(), ..self },
+            None => Self { missing: Some(key), ..self },
         }
     }
 
@@ -49,8 +54,8 @@ impl<'a> Node<'a> {
         let (mut node, mut rest) = (self, Some(path));
         // Most paths that rules try end early, at a feature that is not in use.
         while let (Some(path), None) = (rest, node.missing) {
-            let dot = path.bytes().position(|byte| byte == b'.');
-            let (key, after) = dot.and_then(|dot| path.split_at_checked(dot)).unwrap_or((path, ""));
+            let (key, after) =
+                first_dot(path).and_then(|dot| path.split_at_checked(dot)).unwrap_or((path, ""));
             match node.index_of(key) {
                 Some(index) => node.index = index,
                 None => node.missing = Some(key),
@@ -81,7 +86,7 @@ impl<'a> Node<'a> {
     /// The keys and fields of this map; none if it is not a map.
     #[inline(never)]
     pub fn fields(self) -> Fields<'a> {
-        Fields(self.children_if(matches!(self.value(), Value::Map(_))))
+        Fields(self.children_if(matches!(self.value(), Value::Map { .. })))
     }
 
     pub fn exists(self) -> bool {
@@ -94,7 +99,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_map(self) -> bool {
-        matches!(self.value(), Value::Map(_))
+        matches!(self.value(), Value::Map { .. })
     }
 
     pub fn is_list(self) -> bool {
@@ -203,7 +208,7 @@ impl<'a> Node<'a> {
             Value::Float(value) => value.into(),
             Value::Text(text) => self.document.text(text).into(),
             Value::List if levels > 0 => self.items().map(|item| item.copy(levels - 1)).collect(),
-            Value::Map(_) if levels > 0 => {
+            Value::Map { .. } if levels > 0 => {
                 self.fields().map(|(key, field)| (key, field.copy(levels - 1))).into_object()
             }
             _ => serde_json::Value::Null,
@@ -212,27 +217,8 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     fn index_of(self, key: &str) -> Option<u32> {
-        let Value::Map(sorted) = self.value() else { return None };
-        if let Some(sorted) = sorted {
-            return self.search(*sorted, key);
-        }
-        let (mark, end, mut index) = (fingerprint(key), self.entry().end, self.index + 1);
-        while index < end {
-            let entry = self.document.entries.get(index as usize)?;
-            if entry.mark == mark && same(self.document.text(entry.key), key) {
-                return Some(index);
-            }
-            index = entry.end;
-        }
-        None
-    }
-
-    #[cold]
-    fn search(self, sorted: u32, key: &str) -> Option<u32> {
-        let fields = &self.document.sorted_fields[sorted as usize];
-        let key_at = |index: &u32| self.document.text(self.document.entries[*index as usize].key);
-        let first = fields.get(fields.partition_point(|index| key_at(index) < key))?;
-        (key_at(first) == key).then_some(*first)
+        let field = self.document.field_inline(self.index, fingerprint(key), key);
+        field.filter(|_| self.missing.is_none()).map(NonZero::get)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::document::MOST_COPIED_LEVELS;
-use super::{Kind, Node};
+use super::{Kind, Node, same};
 use crate::api::ObjectId;
 
 /// An object of any kind.
@@ -46,6 +46,7 @@ impl<'a> Object<'a> {
         Kind::new(document.text(document.landmarks.group), document.text(document.landmarks.kind))
     }
 
+    #[inline(never)]
     pub fn is(self, kind: Kind) -> bool {
         self.kind().is(kind)
     }
@@ -83,9 +84,7 @@ impl<'a> Object<'a> {
 
     /// Whether it was read from a cluster, and so may hold what a controller wrote.
     pub fn is_live(self) -> bool {
-        ["uid", "resourceVersion", "creationTimestamp"]
-            .into_iter()
-            .any(|key| self.metadata().get(key).exists())
+        self.0.document.landmarks.is_live
     }
 
     /// Whether [`Node::to_value`] would leave out its deepest values.
@@ -132,7 +131,7 @@ impl<'a> Namespace<'a> {
 
     /// False only when both are known and differ.
     pub fn may_be(self, other: Namespace) -> bool {
-        self.0.zip(other.0).is_none_or(|(a, b)| a == b)
+        self.0.zip(other.0).is_none_or(|(a, b)| same(a, b))
     }
 
     /// The namespace that `field` names, or else this one.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::compare::fingerprint;
+use super::compare::{bit_of, fingerprint};
 use super::document::{Document, Entry, MOST_COPIED_LEVELS, Text, Value};
 
 /// A map with more fields than this is searched by halving.
@@ -125,15 +125,15 @@ impl<'a> Visitor<'a> for &mut Filler<'_, 'a> {
 
     #[inline(always)]
     fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<(), A::Error> {
-        if self.open(Value::Map(None))? {
-            let mut count = 0;
+        if self.open(Value::Map { marks: 0, sorted: None })? {
+            let (mut count, mut marks) = (0, 0);
             while fields.next_key_seed(Key(self))?.is_some() {
+                marks |= bit_of(self.mark);
                 fields.next_value_seed(&mut *self)?;
                 count += 1;
             }
-            if count > SMALL_MAP {
-                sort_fields(self.document, self.parent);
-            }
+            let sorted = (count > SMALL_MAP).then(|| sort_fields(self.document, self.parent));
+            self.document.entries[self.parent as usize].value = Value::Map { marks, sorted };
         } else {
             IgnoredAny.visit_map(fields)?;
         }
@@ -174,15 +174,15 @@ impl<'a> Visitor<'a> for Key<'_, '_, 'a> {
     }
 }
 
-/// `map` is the last container, and all that is inside it is closed.
+/// `map` is the last container, and all that is inside it is closed. Returns its place in `sorted_fields`.
 #[cold]
-fn sort_fields(document: &mut Document, map: u32) {
+fn sort_fields(document: &mut Document, map: u32) -> u32 {
     let entries = &document.entries;
     let next = |field: &u32| Some(entries[*field as usize].end).filter(|end| (*end as usize) < entries.len());
     let mut fields: Vec<_> = std::iter::successors(Some(map + 1), next).collect();
     fields.sort_unstable_by_key(|field| (document.text(entries[*field as usize].key), *field));
-    document.entries[map as usize].value = Value::Map(Some(document.sorted_fields.len() as u32));
     document.sorted_fields.push(fields);
+    document.sorted_fields.len() as u32 - 1
 }
 
 #[cfg(test)]

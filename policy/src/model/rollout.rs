@@ -96,7 +96,7 @@ impl<'a> Canary<'a> {
 
     /// The strategy that `field` is part of.
     pub fn around(field: Node<'a>) -> Self {
-        Self(field.object().at("spec.strategy.canary"))
+        Self::of(field.object()).unwrap_or_else(|| Self(field.object().at("spec.strategy.canary")))
     }
 
     pub fn rollout(self) -> Rollout<'a> {

@@ -23,23 +23,24 @@ fn may_be_a_member(kind: Kind) -> bool {
         || routers::kind(kind).is_some()
 }
 
-/// Asks for the releases that `subject` may be part of, if there is anything to say about it.
-pub(crate) fn collect<'a>(subject: Object<'a>, settings: &Settings, needs: &mut Needs<'a>) {
+/// Whether there may be anything to say about `subject`, should it be part of a release.
+pub(crate) fn is_doubtful(subject: Object, settings: &Settings) -> bool {
+    let kind = subject.kind();
+    let has_faults = || match Schema::built_in(subject) {
+        Some(schema) => {
+            !validator::faults(subject.root(), schema).is_empty() || !server::objections(subject).is_empty()
+        }
+        None => schema::knows(kind),
+    };
+    may_be_a_member(kind) && !subject.is_live() && (settings.has_crd_of(kind) || has_faults())
+}
+
+/// Asks for the releases that `subject` may be part of.
+pub(crate) fn collect<'a>(subject: Object<'a>, needs: &mut Needs<'a>) {
     let (kind, namespace) = (subject.kind(), subject.namespace());
-    if !may_be_a_member(kind) || subject.is_live() {
-        return;
-    }
-    let is_doubtful = settings.has_crd_of(kind)
-        || match Schema::built_in(subject) {
-            Some(schema) => {
-                !validator::faults(subject.root(), schema).is_empty()
-                    || !server::objections(subject).is_empty()
-            }
-            None => schema::knows(kind),
-        };
     // A release follows its routes and autoscalers, and would get all that its neighbours need through them.
     let may_follow = routers::kind(kind).is_none() && Autoscaler::of(subject).is_none();
-    for release in RELEASES.into_iter().filter(|_| is_doubtful) {
+    for release in RELEASES {
         needs.referring_to(release, Namespace::ANY, (kind, namespace, subject.name())).follow_if(may_follow);
         needs.all(release, namespace).follow_if(may_follow);
     }
@@ -50,7 +51,7 @@ pub(crate) fn is_in_a_release<'a>(subject: Object<'a>, given: &Given<'a>) -> boo
     let kind = subject.kind();
     let mut releases = RELEASES.into_iter().flat_map(|kind| given.related(kind));
     exists_for_releases(kind)
-        || may_be_a_member(kind) && releases.any(|release| is_part_of(release, subject, given))
+        || releases.any(|release| may_be_a_member(kind) && is_part_of(release, subject, given))
 }
 
 fn is_part_of<'a>(release: Object<'a>, object: Object<'a>, given: &Given<'a>) -> bool {

@@ -18,14 +18,26 @@ pub use kinds::kinds;
 pub(crate) use needs::Needs;
 pub(crate) use renamable::with_old_name;
 
-use crate::model::Object;
 use crate::model::rollout::Canary;
+use crate::model::{Kind, Object};
+use crate::routers::InUse;
 
 impl<'a> Needs<'a> {
     pub fn of(subject: Object<'a>) -> Self {
         let mut needs = Self::at_rest(subject);
         update::collect(subject, &mut needs);
         running::collect(subject, &mut needs);
+        needs
+    }
+
+    /// At least those that the subject does not work without. `in_use` are its routers.
+    pub fn essential(subject: Object<'a>, in_use: &[InUse<'a>]) -> Self {
+        let mut needs = Self::default();
+        argo::collect(subject, &mut needs);
+        routers::collect(subject, in_use, &mut needs);
+        if subject.is(Kind::FLAGGER_CANARY) {
+            controllers::collect(subject, in_use, &mut needs);
+        }
         needs
     }
 

@@ -1,7 +1,10 @@
 //! A list of look-ups, and the ways to add to it.
 
 use crate::api::validate::{Reference, Target};
-use crate::model::{Kind, Named, Namespace, Node};
+use crate::model::{Kind, Named, Namespace, Node, same};
+
+/// A Rollout with a router makes about this many look-ups.
+const USUAL_COUNT: usize = 24;
 
 /// Everything that one subject needs.
 #[derive(Default)]
@@ -26,6 +29,16 @@ pub(crate) struct Lookup<'a> {
 impl<'a> Needs<'a> {
     pub fn iter(&self) -> impl Iterator<Item = &Need<'a>> {
         self.0.iter()
+    }
+
+    /// Drops the searches for other kinds than these names, which have commas between them. A look-up by
+    /// name stays, since other objects find the subject through it.
+    pub fn search_only(&mut self, kinds: &str) {
+        if self.0.iter().any(|need| need.target.name.is_none()) {
+            let kinds = Vec::from_iter(kinds.split(','));
+            let is_given = |kind: Kind| kinds.iter().any(|given| same(given, kind.name));
+            self.0.retain(|need| need.target.name.is_some() || is_given(need.target.kind));
+        }
     }
 
     pub fn into_references(self) -> Vec<Reference> {
@@ -75,6 +88,9 @@ impl<'a> Needs<'a> {
     }
 
     fn push(&mut self, target: Lookup<'a>, referring_to: Option<Lookup<'a>>) -> &mut Need<'a> {
+        if self.0.is_empty() {
+            self.0.reserve(USUAL_COUNT);
+        }
         self.0.push_mut(Need { target, referring_to, follow: false, required_by: None })
     }
 }

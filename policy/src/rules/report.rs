@@ -50,8 +50,10 @@ impl Findings {
 
     #[cold]
     fn count_unlisted(&mut self, rule: &Rule) {
-        let message =
-            format!("this rule has {} more findings than the {MOST_LISTED} that are listed", self.unlisted.len());
+        let message = format!(
+            "this rule has {} more findings than the {MOST_LISTED} that are listed",
+            self.unlisted.len()
+        );
         let whole = Location { object: 0, path: String::new(), label: String::new() };
         let summary = finding(rule, whole, message, "fix those, and check again".to_owned());
         let severity = self.unlisted.iter().copied().max().unwrap_or(rule.severity);

@@ -152,8 +152,7 @@ impl<'a> Objections<'a> {
         self.range(field, PORTS);
         match field.text().and_then(|text| text.parse::<u16>().ok()) {
             Some(number) => {
-                let fault =
-                    format!("in quotes, `{number}` is a port name, which needs a letter");
+                let fault = format!("in quotes, `{number}` is a port name, which needs a letter");
                 self.add(field, fault, "remove the quotes").fix = Some(number.into());
             }
             None => self.syntax(field, Syntax::PortName),

@@ -109,9 +109,7 @@ fn with_objects<T>(
         }
         answer(subject.object(), &objects(&documents))
     };
-    // A refusal may count or list all routes.
-    let quick = Excerpts::of(subject, related).and_then(|excerpts| answer_from(&excerpts).ok());
-    quick.map_or_else(|| answer_from(&Excerpts::default()), Ok)
+    Excerpts::answer(subject, related, answer_from, |_, _| false)
 }
 
 fn objects<'a>(documents: &'a [Document]) -> Vec<Object<'a>> {

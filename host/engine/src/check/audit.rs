@@ -145,12 +145,12 @@ fn missing_kinds<'a>(live: &mut Live, targets: impl Iterator<Item = &'a Target>)
 fn no_release(kinds: &[(&str, &str)], namespace: Option<&str>, skipped: &[Skip]) -> anyhow::Error {
     let kinds = Vec::from_iter(kinds.iter().map(|(_, kind)| *kind)).join(" or ");
     match (skipped.first(), namespace) {
-        (Some(Skip { path, reason, .. }), _) => anyhow!("nothing was judged: {path}: {reason}"),
+        (Some(Skip { path, reason, .. }), _) => anyhow!("nothing was checked: {path}: {reason}"),
         (None, Some(namespace)) => {
             anyhow!(
-                "nothing was judged: namespace `{namespace}` has no {kinds}; choose another with -n, or all with -A"
+                "nothing was checked: namespace `{namespace}` has no {kinds}; choose another with -n, or all with -A"
             )
         }
-        (None, None) => anyhow!("nothing was judged: there is no {kinds} in any namespace"),
+        (None, None) => anyhow!("nothing was checked: there is no {kinds} in any namespace"),
     }
 }

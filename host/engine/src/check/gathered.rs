@@ -33,7 +33,8 @@ impl Checker {
             Some(live) => live.definitions(manifests)?,
             None => Definitions::among(manifests),
         };
-        let (mut entries, mut errors) = self.entries_under(&definitions, manifests);
+        let asker = if live.is_some() { self.clone() } else { self.with_only(manifests) };
+        let (mut entries, mut errors) = asker.entries_under(&definitions, manifests);
         let (inputs, mut before, mut skipped) =
             (entries.len(), Before::with(Vec::new(), definitions), Vec::new());
         if let Some(live) = live {

@@ -11,7 +11,7 @@ pub fn set_aside(diagnostics: &mut Vec<Diagnostic>) -> Vec<Skip> {
     let skip = |Diagnostic { place, .. }: Diagnostic| {
         let file = place.position().map(|position| position.on_disk().0).unwrap_or_default();
         let reason =
-            format!("{}: what depends on its placeholders or variables is not judged", place.manifest);
+            format!("{}: what depends on its placeholders or variables is not checked", place.manifest);
         Skip::new(file, reason, "fill them in, and pipe the result to `rollguard check -`")
     };
     // What a deployer applies is final, and so is what a cluster is asked to admit.

@@ -17,6 +17,11 @@ use crate::controllers::InUse;
 use crate::live::Before;
 use crate::resolver::{Entry, Options, Resolver};
 
+const MOST_LISTED_KINDS: usize = 100;
+
+/// Fewer objects than this are judged sooner than a second sandbox starts.
+const OBJECTS_PER_TASK: usize = 16;
+
 /// What a check found.
 #[derive(Default)]
 #[non_exhaustive]
@@ -59,7 +64,7 @@ impl Report {
 /// The error of a run that has no object, unless the user excluded them all.
 pub fn nothing_judged(skipped: &[Skip]) -> Option<anyhow::Error> {
     match skipped.iter().find(|skip| !skip.is_excluded()) {
-        Some(Skip { path, reason, .. }) => Some(anyhow!("nothing was judged: {path}: {reason}")),
+        Some(Skip { path, reason, .. }) => Some(anyhow!("nothing was checked: {path}: {reason}")),
         None => skipped.is_empty().then(|| anyhow!("the input holds no Kubernetes object")),
     }
 }
@@ -68,7 +73,8 @@ impl Checker {
     /// Judges every object of `input`, each with those that it refers to.
     pub fn check(&self, input: &Input) -> Report {
         let definitions = Definitions::among(&input.manifests);
-        let (entries, errors) = self.entries_under(&definitions, &input.manifests);
+        let (entries, errors) =
+            self.with_only(&input.manifests).entries_under(&definitions, &input.manifests);
         let before = Before::with(Vec::new(), definitions);
         self.judge_all(self.resolver(entries.len(), entries), &before, errors, &|| ())
     }
@@ -92,6 +98,15 @@ impl Checker {
         judged: &(dyn Fn() + Sync),
     ) -> Result<Report> {
         Ok(self.check_gathered(self.gather(manifests, live)?, judged))
+    }
+
+    /// A checker that knows that there is nothing but `manifests` to look for.
+    pub(crate) fn with_only(&self, manifests: &Manifests) -> Self {
+        let kinds: HashSet<_> = manifests.iter().map(|manifest| manifest.id.kind.as_str()).collect();
+        // The list crosses with every object, so a long one would cost more than it saves.
+        let listed =
+            if kinds.len() > MOST_LISTED_KINDS { String::new() } else { Vec::from_iter(kinds).join(",") };
+        self.with_settings([Setting::new("given-kinds", listed)])
     }
 
     /// Asks what each of `manifests` needs when it is held to its CRD.
@@ -125,8 +140,8 @@ impl Checker {
             related.extend(definition.cloned());
             self.judge(subject, previous, &related, before.absent.get(number).and_then(Option::as_ref))
         };
-        let results: Vec<_> =
-            (0..resolver.inputs()).into_par_iter().map(judge).inspect(|_| judged()).collect();
+        let subjects = (0..resolver.inputs()).into_par_iter().with_min_len(OBJECTS_PER_TASK);
+        let results: Vec<_> = subjects.map(judge).inspect(|_| judged()).collect();
         let (mut report, mut in_releases) = (Report::default(), None);
         for (number, result) in results.into_iter().enumerate() {
             let subject = resolver.manifest(number);
@@ -167,6 +182,7 @@ pub(crate) type Asker<'a> = dyn Fn(Arc<Manifest>) -> Result<Entry> + Sync + 'a;
 pub(crate) fn entries_of(entry: &Asker, manifests: &Manifests) -> (Vec<Entry>, Vec<anyhow::Error>) {
     manifests
         .par_iter()
+        .with_min_len(OBJECTS_PER_TASK)
         .partition_map(|manifest| entry(manifest.clone()).map_or_else(Either::Right, Either::Left))
 }
 

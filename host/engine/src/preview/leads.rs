@@ -43,7 +43,7 @@ pub fn moved_sources(after: &Manifests, pairs: &Pairs) -> Vec<Skip> {
         let file = source.locate("/spec/ref").map(|position| position.on_disk().0).unwrap_or_default();
         Skip::new(
             file,
-            format!("{source}: it moves to another revision, and what that brings is not judged"),
+            format!("{source}: it moves to another revision, and what that brings is not checked"),
             "preview that revision where it is kept",
         )
     };

@@ -1,5 +1,6 @@
 //! Findings in each output format.
 
+mod clauses;
 mod controllers;
 mod escape;
 mod json;

@@ -26,7 +26,7 @@ pub fn summary(report: &Report) -> String {
         (report.errors.len(), format!(" Incomplete: {}.", counted(report.errors.len(), "failure"))),
     ];
     line.extend(parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words));
-    let used = |used| format!("Judged for {}\n", plain(&controller_in_words(used)));
+    let used = |used| format!("Assuming {}\n", plain(&controller_in_words(used)));
     let controllers: String = report.controllers.iter().map(used).collect();
     format!("{}{}{line}\n", skips(&report.skipped), without_line_commands(&controllers))
 }

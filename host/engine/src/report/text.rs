@@ -6,6 +6,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Rende
 use rayon::prelude::*;
 use rollguard_runtime::validate::Severity;
 
+use super::clauses::{clauses, fault_and_reasons};
 use super::escape::without_log_commands;
 use super::plain;
 use super::repeats::grouped;
@@ -43,7 +44,8 @@ fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
         Severity::Note => Level::NOTE,
     };
     let mut excerpts: Vec<Excerpt> = Vec::new();
-    let mut notes = Vec::new();
+    let (fault, reasons) = fault_and_reasons(&diagnostic.message);
+    let mut notes = Vec::from_iter(reasons.into_iter().map(|reason| Level::NOTE.message(plain(reason))));
     let related = diagnostic.related.iter().map(|place| (place, AnnotationKind::Context));
     for (place, kind) in std::iter::once((&diagnostic.place, AnnotationKind::Primary)).chain(related) {
         let mut position = place.position();
@@ -67,7 +69,8 @@ fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
         }
     }
     let manifest = &diagnostic.place.manifest;
-    if manifest.target().is_some() || !repeats.is_empty() {
+    let is_named = fault.contains(&format!("{} `{}`", manifest.id.kind, manifest.id.name));
+    if manifest.deployer().is_some() || is_named && !repeats.is_empty() {
         notes.push(Level::NOTE.message(format!("in {}", plain(&with_deployer(manifest)))));
     }
     if !repeats.is_empty() {
@@ -83,9 +86,9 @@ fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
             repeats.iter().map(line).collect::<String>()
         )));
     }
-    let title = level.primary_title(plain(&diagnostic.message)).id(plain(&diagnostic.rule));
-    let help =
-        Some(&diagnostic.help).filter(|help| !help.is_empty()).map(|help| Level::HELP.message(plain(help)));
+    let title = if is_named { fault.to_owned() } else { format!("{manifest}: {fault}") };
+    let title = level.primary_title(plain(&title).into_owned()).id(plain(&diagnostic.rule));
+    let help = clauses(&diagnostic.help).into_iter().map(|help| Level::HELP.message(plain(help)));
     Group::with_title(title).elements(excerpts.iter().map(Excerpt::snippet)).elements(notes).elements(help)
 }
 

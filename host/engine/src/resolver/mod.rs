@@ -103,7 +103,7 @@ impl Resolver {
     /// Frees the entries on every core. On one this would be a twentieth of a check.
     pub(crate) fn discard(self) {
         use rayon::prelude::*;
-        self.entries.into_par_iter().for_each(drop);
+        self.entries.into_par_iter().with_min_len(256).for_each(drop);
     }
 
     fn entry(&self, number: usize) -> &Entry {

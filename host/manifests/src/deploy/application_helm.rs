@@ -26,7 +26,7 @@ pub fn job(source: &Source, destination: Option<&str>) -> Job {
     for name in texts(&options["valueFiles"]) {
         // helm-secrets decrypts these. They add a few credentials.
         if name.starts_with("secrets://") || name.starts_with("secrets+") {
-            let lacking = Obstacle::out_of_reach("it is judged without its encrypted values", PIPE);
+            let lacking = Obstacle::out_of_reach("it is checked without its encrypted values", PIPE);
             release.ledger.gaps.push(super::skip(source.application.manifest, lacking));
             continue;
         }

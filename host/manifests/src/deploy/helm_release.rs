@@ -124,7 +124,7 @@ fn add_values(deployer: &Deployer, entry: &Site, release: &mut Release) -> Optio
         (None, None) if reference["kind"] == "ConfigMap" => release.ledger.stop(lacking("it needs")),
         (None, path) => {
             release.assignments.extend(path.map(|path| Assignment::text(path, UNKNOWN, entry.clone())));
-            return Some(lacking("it is judged without"));
+            return Some(lacking("it is checked without"));
         }
     }
     None

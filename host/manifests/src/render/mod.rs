@@ -71,7 +71,8 @@ impl Renderer {
                 let retry =
                     helm::without_required(job, &obstacle).and_then(|stage| self.run(job, &stage).ok());
                 let text = retry.ok_or_else(|| obstacle.clone())?;
-                let reason = format!("what depends on a `required` value is not judged: {}", obstacle.reason);
+                let reason =
+                    format!("what depends on a `required` value is not checked: {}", obstacle.reason);
                 gaps.push(Skip::new(&job.name, reason, helm::GIVE_VALUES));
                 text.to_string()
             }
@@ -82,7 +83,7 @@ impl Renderer {
             text = filled_in;
             if !unknown.is_empty() {
                 let names = Vec::from_iter(unknown).join(", ");
-                let reason = format!("what depends on these variables is not judged: {names}");
+                let reason = format!("what depends on these variables is not checked: {names}");
                 gaps.push(Skip::new(
                     &job.name,
                     reason,

@@ -163,7 +163,7 @@ impl Change {
                 && !is_fetched
             {
                 let reason =
-                    "it moves to another revision or chart version, and what that brings is not judged";
+                    "it moves to another revision or chart version, and what that brings is not checked";
                 self.unseen.push(deploy::skip(deployer, Obstacle::out_of_reach(reason, UNSEEN)));
             }
         }
@@ -219,7 +219,7 @@ impl Change {
             revisions.after.skipped.push(Skip::new(
                 path,
                 format!("it is broken in the base too: {why}"),
-                "repair it, or exclude it",
+                "fix it, or exclude it",
             ));
         }
     }

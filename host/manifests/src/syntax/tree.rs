@@ -93,7 +93,7 @@ impl Tree {
     pub fn text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         let json = self.scalar(id)?;
         let written = json.strip_prefix('"')?.strip_suffix('"')?;
-        if written.contains('\\') {
+        if written.bytes().any(|byte| byte == b'\\') {
             serde_json::from_str(json).ok().map(Cow::Owned)
         } else {
             Some(written.into())
@@ -114,8 +114,10 @@ impl Tree {
         if self.shape(parent) == Shape::List {
             return Some(Field { key: None, value: *self.items(parent).get(name.parse::<usize>().ok()?)? });
         }
-        let [key, value] =
-            self.entries(parent).iter().find(|[key, _]| self.text(*key).as_deref() == Some(name))?;
+        // No escape is shorter than what it stands for, which rules most keys out unread.
+        let may_be = |key: NodeId| self.json_bytes(key) >= name.len() + 2;
+        let is_it = |key: NodeId| may_be(key) && self.text(key).as_deref() == Some(name);
+        let [key, value] = self.entries(parent).iter().find(|[key, _]| is_it(*key))?;
         Some(Field { key: Some(*key), value: *value })
     }
 

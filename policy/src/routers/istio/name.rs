@@ -33,6 +33,9 @@ impl<'a> VirtualServiceName<'a> {
 
     /// What it means to any release, with the likelier meaning first.
     pub fn readings(self) -> impl Iterator<Item = Named<'a>> {
+        if !self.0.name.bytes().any(|byte| byte == b'.') {
+            return [self.0; 2].into_iter().take(1);
+        }
         let (old, new) = (self.by_first_dot(), self.by_last_dot());
         let differ = (old.name, old.namespace.0) != (new.name, new.namespace.0);
         let is_like_a_service = self.0.name.split('.').nth(2) == Some("svc");

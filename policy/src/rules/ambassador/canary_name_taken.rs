@@ -30,7 +30,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(other) = taken.filter(|other| !other.is_live()) {
             cx.report(
                 stable.field,
-                format!("{other} has the name of this Mapping's canary copy, so Argo Rollouts will delete it"),
+                format!(
+                    "{other} has the name of this Mapping's canary copy, so Argo Rollouts will delete it"
+                ),
                 "rename or remove that Mapping; the controller creates its own",
             )
             .related(other.at("metadata.name"), "your own Mapping");

@@ -30,8 +30,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(name) = ambassador::service_name(mapping).filter(|name| *name != stable) {
             cx.report(
                 mapping.at("spec.service"),
-                format!("{mapping} routes to `{name}`, not the stable Service, so requests will not follow \
-                     the weights"),
+                format!(
+                    "{mapping} routes to `{name}`, not the stable Service, so requests will not follow \
+                     the weights"
+                ),
                 format!("send it to `{stable}`"),
             )
             .related(field, "the stable Service");

@@ -50,8 +50,11 @@ fn check_metric<'a>(metric: Metric<'a, '_>, faults: &mut Faults<'a>, cx: &Contex
         {
             faults.add(
                 field,
-                format!("`{key}` of metric `{}` errors when the query has no data, so a good release can be \
-                     aborted", metric.name()),
+                format!(
+                    "`{key}` of metric `{}` errors when the query has no data, so a good release can be \
+                     aborted",
+                    metric.name()
+                ),
                 "test `len(result)` first, or end the query with a fallback such as `or vector(0)`",
             );
             return;

@@ -75,9 +75,7 @@ fn check_metadata_path(field: Node, path: &str, cx: &mut Context) {
         if given.find(key).is_none() && !is_added_later {
             let help = match closest(key, given.fields().map(|(key, _)| key)) {
                 Some(meant) => format!("did you mean `{meant}`?"),
-                None => format!(
-                    "add it to the Rollout's own `metadata.{map}`; the pod template is not read"
-                ),
+                None => format!("add it to the Rollout's own `metadata.{map}`; the pod template is not read"),
             };
             cx.report(
                 field,

@@ -76,9 +76,7 @@ fn explain(flaw: Flaw) -> (String, String) {
         Flaw::EndsInOperator("%") => ("ends in `%`", "write a fraction, such as `0.95`"),
         Flaw::EndsInOperator(_) => ("ends in an operator", "finish the expression"),
         Flaw::UnclosedQuote => ("has a quote that is not closed", "close it"),
-        Flaw::UnbalancedBrackets => {
-            ("has unbalanced brackets", "close each bracket")
-        }
+        Flaw::UnbalancedBrackets => ("has unbalanced brackets", "close each bracket"),
         Flaw::Assignment => ("has a stray `=`", "compare with `==`, `>=` or `<=`"),
         Flaw::NotBoolean => ("is neither true nor false", "compare `result` with it"),
     };

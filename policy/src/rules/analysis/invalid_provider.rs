@@ -163,7 +163,11 @@ impl<'a> Provider<'a, '_> {
         // `seconds` rounds, and `500ms` is valid.
         let is_positive = |text: &str| !text.starts_with('-') && text.contains(|c| matches!(c, '1'..='9'));
         if self.metric.text(PATH).is_some_and(|text| seconds(&text).is_some() && !is_positive(&text)) {
-            self.add(self.metric.node.at(PATH), "has a `requestTimeout` of zero or less", "set one such as `30s`");
+            self.add(
+                self.metric.node.at(PATH),
+                "has a `requestTimeout` of zero or less",
+                "set one such as `30s`",
+            );
         }
     }
 

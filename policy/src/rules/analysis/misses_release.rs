@@ -64,8 +64,10 @@ fn check_metrics(run: &Run, skipped: usize, paused: Option<u64>, cx: &mut Contex
             let (paused, needed) = (in_words(paused), in_words(needed));
             cx.report(
                 via,
-                format!("metric `{name}` needs {needed} to fail and the pauses last {paused}, so a bad \
-                     version can be promoted first"),
+                format!(
+                    "metric `{name}` needs {needed} to fail and the pauses last {paused}, so a bad \
+                     version can be promoted first"
+                ),
                 "lengthen the pauses, or lower `initialDelay`, `interval` or `failureLimit`",
             )
             .related(name, format!("cannot fail before {needed}"));
@@ -76,8 +78,10 @@ fn check_metrics(run: &Run, skipped: usize, paused: Option<u64>, cx: &mut Contex
         {
             cx.report(
                 via,
-                format!("metric `{name}` is measured only once, at the start, so it never sees the canary's \
-                     traffic"),
+                format!(
+                    "metric `{name}` is measured only once, at the start, so it never sees the canary's \
+                     traffic"
+                ),
                 "give it an `interval`, or run the template as a step after a pause",
             )
             .related(name, "has no `interval`");

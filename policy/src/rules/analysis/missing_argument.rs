@@ -76,12 +76,8 @@ fn check_run(run: &Run, cx: &mut Context) {
             Some(written) => format!("`{written}` is passed: did you mean `{name}`?"),
             None => format!("pass a `value` for `{name}` under `args`, or give it one in the template"),
         };
-        cx.report(
-            *via,
-            format!("{} does not get its argument `{name}`, {effect}", arg.object()),
-            help,
-        )
-        .related(arg.get("name"), label);
+        cx.report(*via, format!("{} does not get its argument `{name}`, {effect}", arg.object()), help)
+            .related(arg.get("name"), label);
     }
 }
 

@@ -46,7 +46,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 } else if is_rejected && cx.argo_has(Behaviour::CountFromDefaults) {
                     cx.report(
                         *via,
-                        format!("the default `count` of metric `{name}` in {template} never ends, {REJECTED}"),
+                        format!(
+                            "the default `count` of metric `{name}` in {template} never ends, {REJECTED}"
+                        ),
                         "give the argument a default above 0 in the template",
                     )
                     .related(count, "validated with the template's defaults only");

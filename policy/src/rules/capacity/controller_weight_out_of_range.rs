@@ -48,7 +48,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             dynamic,
             "an abort just after a scale-down will give the canary a negative weight; five stable \
              pods for four replicas give -25",
-            format!("upgrade Argo Rollouts to {} or later, or turn off `dynamicStableScale`", Behaviour::AbortWeightNotNegative.since()),
+            format!(
+                "upgrade Argo Rollouts to {} or later, or turn off `dynamicStableScale`",
+                Behaviour::AbortWeightNotNegative.since()
+            ),
         );
     }
 

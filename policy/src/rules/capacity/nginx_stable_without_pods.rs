@@ -36,7 +36,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         cx.report(
             action(first.step.node),
             "this step removes the last stable pod, so ingress-nginx will return 503 until promotion",
-            format!("stop at `setWeight: {}`, which keeps a stable pod, or turn off `dynamicStableScale`", strategy.total.get() - 1),
+            format!(
+                "stop at `setWeight: {}`, which keeps a stable pod, or turn off `dynamicStableScale`",
+                strategy.total.get() - 1
+            ),
         )
         .related(canary.0.get("dynamicStableScale"), "shrinks stable with its weight")
         .related(action(wait.step.node), "requests fail during this step");

@@ -45,8 +45,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             } else {
                 cx.report(
                     route,
-                    format!("the canary has no pods yet, so route `{name}` will be removed at once and not \
-                         restored"),
+                    format!(
+                        "the canary has no pods yet, so route `{name}` will be removed at once and not \
+                         restored"
+                    ),
                     "put `setCanaryScale: {replicas: 1}` or a `setWeight` above 0 before this step",
                 );
             }
@@ -57,8 +59,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for (name, route) in std::mem::take(&mut in_place) {
             cx.report(
                 route,
-                format!("the canary has no pods while the release waits, so route `{name}` will not reach the \
-                     new version"),
+                format!(
+                    "the canary has no pods while the release waits, so route `{name}` will not reach the \
+                     new version"
+                ),
                 "keep the canary at one pod or more with `setCanaryScale`, or remove the route first",
             )
             .related(super::action(moment.step.node), "no canary pods here");

@@ -27,12 +27,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let own = cx.autoscalers_of(subject);
     for scaler in own.iter().filter(|scaler| scaler.target_kind() != Kind::ROLLOUT) {
         let field = scaler.target().get("apiVersion");
-        cx.report(
-            field,
-            format!("this `apiVersion` has no Rollout, so {subject} will not be scaled"),
-            &help,
-        )
-        .fix_by_setting(field, API_VERSION);
+        cx.report(field, format!("this `apiVersion` has no Rollout, so {subject} will not be scaled"), &help)
+            .fix_by_setting(field, API_VERSION);
     }
     let lender = Rollout(subject).workload_ref().and_then(|(kind, field)| Some((kind, field.text()?, field)));
     // With a Deployment of the Rollout's name at hand, an autoscaler may well be meant for that.

@@ -66,9 +66,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 ".spec.subsets[].labels".to_owned(),
             ),
             Written::SelectorHash => (
-                format!(
-                    "drop the pod hash from the selector of {object}, so it will select every revision"
-                ),
+                format!("drop the pod hash from the selector of {object}, so it will select every revision"),
                 format!(".spec.selector[\"{POD_HASH_LABEL}\"]"),
             ),
         };

@@ -52,7 +52,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 let Some(needed) = needed.map(|needed| in_words(needed.unsigned_abs())) else { continue };
                 cx.report(
                     via,
-                    format!("metric `{}` needs {needed} to {goal} and the experiment lasts {}, {effect}", metric.name(), experiment.duration()),
+                    format!(
+                        "metric `{}` needs {needed} to {goal} and the experiment lasts {}, {effect}",
+                        metric.name(),
+                        experiment.duration()
+                    ),
                     "lengthen `duration`; or remove it, and set `requiredForCompletion` on an analysis",
                 )
                 .related(experiment.duration(), "the pods run this long")

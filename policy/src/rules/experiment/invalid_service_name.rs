@@ -62,12 +62,8 @@ fn check_chosen<'a>(name: Node<'a>, cx: &mut Context<'a>) {
         .find(|other| other.text() == name.text())
         .or(manifest.map(|service| service.at("metadata.name")))
     {
-        cx.report(
-            name,
-            format!("Service `{name}` already exists, {FAILS}"),
-            "choose an unused name",
-        )
-        .related(taken, "the other Service");
+        cx.report(name, format!("Service `{name}` already exists, {FAILS}"), "choose an unused name")
+            .related(taken, "the other Service");
     }
 }
 

@@ -47,7 +47,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 {
                     cx.report(
                         via,
-                        format!("required metric `{}` never ends, so the experiment cannot succeed", metric.name()),
+                        format!(
+                            "required metric `{}` never ends, so the experiment cannot succeed",
+                            metric.name()
+                        ),
                         "give the metric a `count`, or use `duration` instead of `requiredForCompletion`",
                     )
                     .related(node.get("interval"), "repeats with no `count`");

@@ -40,12 +40,24 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let name = template.get("name");
             match (ports.clone().count(), ports.clone().find(|port| port.get("name").text().is_none())) {
                 (0, _) => cx
-                    .report(wish, format!("the pods declare no ports, so template `{name}` gets no Service and no traffic"), "list the port under the container's `ports`")
+                    .report(
+                        wish,
+                        format!(
+                            "the pods declare no ports, so template `{name}` gets no Service and no traffic"
+                        ),
+                        "list the port under the container's `ports`",
+                    )
                     .related(containers, "no `ports` here")
                     // With no weight to deliver, the experiment still runs.
                     .severity(if wish.key() == Some("weight") { Severity::Error } else { Severity::Warning }),
                 (2.., Some(unnamed)) => cx
-                    .report(wish, format!("a container port has no name, so the Service of template `{name}` is refused"), "name every container port")
+                    .report(
+                        wish,
+                        format!(
+                            "a container port has no name, so the Service of template `{name}` is refused"
+                        ),
+                        "name every container port",
+                    )
                     .related(unnamed, "has no name"),
                 _ => continue,
             };

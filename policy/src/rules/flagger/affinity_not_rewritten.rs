@@ -45,9 +45,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             selector,
-            format!("this term will not select the pods of `{}-primary`, so they may all land on one node", target.name()),
-            format!("select a label that Flagger does not change; or select both `{value}` and \
-                 `{value}-primary` for `{key}`"),
+            format!(
+                "this term will not select the pods of `{}-primary`, so they may all land on one node",
+                target.name()
+            ),
+            format!(
+                "select a label that Flagger does not change; or select both `{value}` and \
+                 `{value}-primary` for `{key}`"
+            ),
         )
         .related(value, "Flagger rewrites this only if it is the Deployment's name");
     }

@@ -39,8 +39,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if delay.int() >= Some(deadline) {
         cx.report(
             field,
-            format!("pods need {delay}s to become ready but the deadline is {deadline}s, so a good release \
-                 can be rolled back"),
+            format!(
+                "pods need {delay}s to become ready but the deadline is {deadline}s, so a good release \
+                 can be rolled back"
+            ),
             format!("set `progressDeadlineSeconds` well above {delay}"),
         )
         .related(delay, "no probe runs before this");

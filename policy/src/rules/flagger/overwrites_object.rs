@@ -33,7 +33,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(taken) = manifests.find(|object| generated.is(*object)) {
             cx.report(
                 taken.at("metadata.name"),
-                format!("Flagger creates its own {taken}, so Flagger and each apply will overwrite each other"),
+                format!(
+                    "Flagger creates its own {taken}, so Flagger and each apply will overwrite each other"
+                ),
                 "remove this manifest and move its settings to the Canary; or give it another name",
             )
             .related(generated.field, "Flagger takes the name from here");

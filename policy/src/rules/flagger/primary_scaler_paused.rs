@@ -47,10 +47,16 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             field,
-            format!("{original} is paused in its manifest, so Flagger's copy for the primary will be paused too"),
+            format!(
+                "{original} is paused in its manifest, so Flagger's copy for the primary will be paused too"
+            ),
             "remove the annotation from the manifest; Flagger pauses and resumes the target by itself",
         )
-        .severity(if copy.is_none() && pause.str() == Some("0") { Severity::Error } else { Severity::Warning })
+        .severity(if copy.is_none() && pause.str() == Some("0") {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
         .related(pause, "copied to the primary's ScaledObject");
     }
 }

@@ -43,8 +43,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         for selector in selectors.into_iter().filter(|one| selects(*one, own) && !selects(*one, &primary)) {
             cx.report(
                 selector,
-                format!("{} does not select the pods of `{}-primary`, so {outcome}", selector.object(), target.name()),
-                format!("also select `{key}: {value}-primary`; or select a label that Flagger does not change"),
+                format!(
+                    "{} does not select the pods of `{}-primary`, so {outcome}",
+                    selector.object(),
+                    target.name()
+                ),
+                format!(
+                    "also select `{key}: {value}-primary`; or select a label that Flagger does not change"
+                ),
             )
             .related(subject.at("spec.targetRef.name"), "Flagger serves from a copy of this");
         }

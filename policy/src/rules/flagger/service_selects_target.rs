@@ -48,16 +48,16 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         }
         let (message, help) = if service.name().strip_suffix("-primary").unwrap_or(service.name()) != apex {
             (
-                format!("{service} selects only the pods of {target}, so it has no endpoints between releases"),
+                format!(
+                    "{service} selects only the pods of {target}, so it has no endpoints between releases"
+                ),
                 format!("select `{key}: {value}-primary`, or use Flagger's Service `{apex}`"),
             )
         } else if service.is_live() {
             continue;
         } else {
             (
-                format!(
-                    "each apply of {service} undoes Flagger's selector, so it will select no pods"
-                ),
+                format!("each apply of {service} undoes Flagger's selector, so it will select no pods"),
                 "remove the Service from the manifests once Flagger has taken it over".to_owned(),
             )
         };

@@ -39,7 +39,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let canaries = quoted_list(readers.iter().map(|(name, _)| name));
     cx.report(
         subject.at("metadata.name"),
-        format!("Canaries {canaries} share one copy of {subject}, so a rollback in one will not undo a change"),
+        format!(
+            "Canaries {canaries} share one copy of {subject}, so a rollback in one will not undo a change"
+        ),
         "give each workload its own; or annotate it with `flagger.app/config-tracking: disabled`",
     )
     .related(first, "read here")

@@ -26,9 +26,13 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let Some(there) = template.namespace().0 else { continue };
         cx.report(
             field,
-            format!("{template} is in `{there}` but Flagger looks in `{here}`, so every release will be \
-                 rolled back"),
-            format!("set `namespace: {there}` in `templateRef`; or add the template in `{here}` to the input"),
+            format!(
+                "{template} is in `{there}` but Flagger looks in `{here}`, so every release will be \
+                 rolled back"
+            ),
+            format!(
+                "set `namespace: {there}` in `templateRef`; or add the template in `{here}` to the input"
+            ),
         )
         .related(template.at("metadata.namespace"), "the template");
     }

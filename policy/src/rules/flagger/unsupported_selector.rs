@@ -57,8 +57,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 at,
-                format!("Flagger selects pods only by `{key}: {value}`, so the canary's traffic will also go \
-                     to {other}"),
+                format!(
+                    "Flagger selects pods only by `{key}: {value}`, so the canary's traffic will also go \
+                     to {other}"
+                ),
                 format!("give each workload its own value of `{key}`"),
             )
             .related(label, "the same label");

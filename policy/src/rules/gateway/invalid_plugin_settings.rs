@@ -44,9 +44,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if !canary.0.get("pingPong").exists() && canary.0.get(key).text().is_none() {
             cx.report(
                 canary.0.get(key),
-                format!(
-                    "the Gateway API plugin needs `{key}` to find its backends, so no weight can be set"
-                ),
+                format!("the Gateway API plugin needs `{key}` to find its backends, so no weight can be set"),
                 format!("set `{key}` to a Service among the route's `backendRefs`"),
             );
         }
@@ -68,8 +66,10 @@ fn check_total<'a>(plugin: Plugin<'a>, cx: &mut Context<'a>) {
         max => {
             cx.report(
                 field,
-                format!("the Gateway API plugin may split 100, not {max}; it does so up to 0.15, and your \
-                     version is not known"),
+                format!(
+                    "the Gateway API plugin may split 100, not {max}; it does so up to 0.15, and your \
+                     version is not known"
+                ),
                 "check that the plugin supports `maxTrafficWeight`, or give each `setWeight` in percent",
             )
             .severity(Severity::Note);
@@ -86,9 +86,7 @@ fn check_name<'a>(canary: Canary<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             settings,
-            format!(
-                "the Gateway API plugin reads no settings from `{name}`, so no weight can be set"
-            ),
+            format!("the Gateway API plugin reads no settings from `{name}`, so no weight can be set"),
             format!("name it `{PLUGIN_NAME}`, here and in the controller's ConfigMap"),
         );
     }

@@ -49,9 +49,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let mut neighbours =
             cx.find(backend.kind(), backend.namespace(), name).into_iter().chain(grants_there.copied());
         if !neighbours.any(|object| object.namespace().0 == Some(to)) {
-            let message =
-                format!("{target} needs a ReferenceGrant in namespace `{to}`; the input has nothing from that \
-                     namespace");
+            let message = format!(
+                "{target} needs a ReferenceGrant in namespace `{to}`; the input has nothing from that \
+                     namespace"
+            );
             cx.report(at, message, help).severity(Severity::Note);
             continue;
         }

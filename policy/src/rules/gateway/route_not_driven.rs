@@ -42,10 +42,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 }
                 _ => format!("add `- name: {}` to the plugin's `{}`", route.0.name(), of.several),
             };
-            let message = format!(
-                "the plugin does not list {}, so its weights will not follow the steps",
-                route.0
-            );
+            let message =
+                format!("the plugin does not list {}, so its weights will not follow the steps", route.0);
             cx.report(plugin.settings, message, help)
                 .related(rule.0.get("backendRefs"), "this has both Services");
         }

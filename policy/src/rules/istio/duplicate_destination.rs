@@ -34,7 +34,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 if other.role == side || (!other.is_stable_or_canary() && by_host == Some(side)) {
                     cx.report(
                         other.node,
-                        format!("{route} has a second {side} destination, so each will get the full {side} weight"),
+                        format!(
+                            "{route} has a second {side} destination, so each will get the full {side} weight"
+                        ),
                         format!("keep one {side} destination in each route"),
                     )
                     .related(first.node, "the first");

@@ -34,10 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 continue;
             }
             let (help, severity) = if is_like_a_step {
-                (
-                    "let a step create this route, or remove its name from `managedRoutes`",
-                    Severity::Warning,
-                )
+                ("let a step create this route, or remove its name from `managedRoutes`", Severity::Warning)
             } else {
                 (
                     "remove it from `managedRoutes`, which is only for routes that steps create",
@@ -46,8 +43,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             cx.report(
                 *field,
-                format!("Argo Rollouts will delete {route} of {}; it removes managed routes whenever no \
-                     release is running", service.object),
+                format!(
+                    "Argo Rollouts will delete {route} of {}; it removes managed routes whenever no \
+                     release is running",
+                    service.object
+                ),
                 help,
             )
             .related(route.node.get("name"), "your own route")

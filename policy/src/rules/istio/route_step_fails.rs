@@ -58,8 +58,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             let theirs = namespace.0.unwrap_or_default();
             cx.report(
                 step,
-                format!("this step routes to the short name `{name}`, so Istio will look in namespace \
-                     `{theirs}`, not the Rollout's"),
+                format!(
+                    "this step routes to the short name `{name}`, so Istio will look in namespace \
+                     `{theirs}`, not the Rollout's"
+                ),
                 help,
             )
             .related(host, "copied into the route unchanged")

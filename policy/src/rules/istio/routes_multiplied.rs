@@ -39,7 +39,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if field.text().is_some_and(|name| !managed.insert(name)) {
             cx.report(
                 field,
-                format!("`{field}` is listed twice, so Argo Rollouts will copy the route at every weight change"),
+                format!(
+                    "`{field}` is listed twice, so Argo Rollouts will copy the route at every weight change"
+                ),
                 "list it once",
             )
             .fix_by_removing(field.parent());
@@ -54,10 +56,15 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     .map_or("has no name either".into(), |name| format!("is also named `{name}`"));
                 cx.report(
                     route.node,
-                    format!("an earlier route {problem}, so Argo Rollouts will copy both at every weight change"),
+                    format!(
+                        "an earlier route {problem}, so Argo Rollouts will copy both at every weight change"
+                    ),
                     "give each http route a unique name",
                 )
-                .related(view.istio.canary.0.at("trafficRouting.managedRoutes"), "makes the controller sort routes by name");
+                .related(
+                    view.istio.canary.0.at("trafficRouting.managedRoutes"),
+                    "makes the controller sort routes by name",
+                );
             }
         }
     }

@@ -90,8 +90,10 @@ fn from_gateways<'a>(view: &View<'a>, cx: &mut Context<'a>) {
         if let Some((field, host)) = bypasses.next() {
             cx.report(
                 field,
-                format!("{other} routes from a gateway straight to `{field}`, so those requests will ignore \
-                     the weights"),
+                format!(
+                    "{other} routes from a gateway straight to `{field}`, so those requests will ignore \
+                     the weights"
+                ),
                 format!("add the gateway and its host to {}, or `delegate` to it", host.object()),
             )
             .related(host, "the weights apply only inside the mesh");

@@ -75,7 +75,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     {
         cx.report(
             view.istio.settings.at("destinationRule.name"),
-            format!("{service} does not select both stable and canary pods, so requests to its subsets will fail"),
+            format!(
+                "{service} does not select both stable and canary pods, so requests to its subsets will fail"
+            ),
             "make the Service select every pod of the Rollout",
         )
         .related(label, "not on every pod")

@@ -25,7 +25,8 @@ containers:
     check,
 };
 
-const HELP: &str = "use a JSON patch (`op`, `path`, `value`); or add Argo Rollouts' schema to the kustomization's `openapi`";
+const HELP: &str =
+    "use a JSON patch (`op`, `path`, `value`); or add Argo Rollouts' schema to the kustomization's `openapi`";
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let Some(base) = &cx.settings.base_containers else { return };

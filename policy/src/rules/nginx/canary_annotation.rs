@@ -32,7 +32,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if key.contains('/') && !key.starts_with(nginx.annotation_prefix()) {
             cx.report(
                 field,
-                format!("this key becomes the invalid `{prefix}{key}`, so the canary Ingress cannot be created"),
+                format!(
+                    "this key becomes the invalid `{prefix}{key}`, so the canary Ingress cannot be created"
+                ),
                 "move it to `canaryIngressAnnotations`, whose keys are used unchanged",
             );
         }
@@ -56,10 +58,9 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         let (problem, help) = match name {
             "canary-weight" => ("will be overwritten with the weight of each step", "remove it"),
             "canary" if field.str() == Some("false") => ("will be overwritten with `true`", "remove it"),
-            "canary-weight-total" if !sets_total && field.str() != Some("100") => (
-                "changes the total that the steps' weights are out of",
-                "set `maxTrafficWeight` instead",
-            ),
+            "canary-weight-total" if !sets_total && field.str() != Some("100") => {
+                ("changes the total that the steps' weights are out of", "set `maxTrafficWeight` instead")
+            }
             "canary-by-header-value" | "canary-by-header-pattern" if !names_header => {
                 ("has no effect without a header name", "add `canary-by-header`")
             }

@@ -38,10 +38,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(mark) = nginx.canary_mark(stable.0) {
             cx.report(
                 mark,
-                format!(
-                    "the stable {} is marked as a canary, so NGINX will not serve it",
-                    stable.0
-                ),
+                format!("the stable {} is marked as a canary, so NGINX will not serve it", stable.0),
                 "remove the canary annotations; Argo Rollouts adds them to its own copy",
             )
             .related(field, "the stable Ingress");
@@ -66,8 +63,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             {
                 cx.report(
                     field,
-                    format!("{other} is already a canary of this Ingress, so NGINX may follow it instead of \
-                         the Rollout"),
+                    format!(
+                        "{other} is already a canary of this Ingress, so NGINX may follow it instead of \
+                         the Rollout"
+                    ),
                     DELETE_IT,
                 )
                 .related(mark, "a second canary");

@@ -43,8 +43,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         if let Some(backend) = other.backends_to(stable).find(is_unweighted) {
             cx.report(
                 *field,
-                format!("{} also routes to `{stable}` but is not listed, so its requests will never reach the \
-                     canary", other.0),
+                format!(
+                    "{} also routes to `{stable}` but is not listed, so its requests will never reach the \
+                     canary",
+                    other.0
+                ),
                 "list both in `stableIngresses`",
             )
             .related(backend.service(), "always stable");

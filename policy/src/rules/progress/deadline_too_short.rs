@@ -34,8 +34,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     };
     cx.report(
         subject.at("spec.progressDeadlineSeconds"),
-        format!("pods need {delay}s to become ready but the deadline is {deadline}s, so every release is \
-             {outcome}"),
+        format!(
+            "pods need {delay}s to become ready but the deadline is {deadline}s, so every release is \
+             {outcome}"
+        ),
         format!("set `progressDeadlineSeconds` well above {delay}"),
     )
     .related(delay, "no probe runs before this")

@@ -31,7 +31,10 @@ spec:
 };
 
 fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
-    let needs = Needs::of(subject);
+    if cx.settings.is_alone {
+        return;
+    }
+    let needs = Needs::essential(subject, &cx.routers());
     let required: Vec<_> =
         needs.iter().filter_map(|need| Some((need.required_by?, need.target, need.target.name?))).collect();
     let stranded = kustomize::stranded(subject, cx);

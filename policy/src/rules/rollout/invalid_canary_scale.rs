@@ -31,8 +31,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             .filter(|(_, field)| field.is_true() || field.int().is_some());
         let Some((key, used)) = settings.next() else { continue };
         for (ignored_key, ignored) in settings {
-            let message =
-                format!("`{ignored_key}` is ignored; `{key}` decides the size of the canary");
+            let message = format!("`{ignored_key}` is ignored; `{key}` decides the size of the canary");
             cx.report(ignored, message, "keep one of them")
                 .related(used, "this wins")
                 .severity(Severity::Warning);

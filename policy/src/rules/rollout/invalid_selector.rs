@@ -31,8 +31,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let (rollout, spec, selector) = (Rollout(subject), subject.spec(), subject.at("spec.selector"));
     let is_empty = selector.is_map() && selector.fields().all(|(_, part)| part.is_empty());
     if is_empty && rollout.workload_ref().is_some() {
-        let message =
-            "the selector is empty, so the Rollout adopts every ReplicaSet that has no owner";
+        let message = "the selector is empty, so the Rollout adopts every ReplicaSet that has no owner";
         cx.report(selector, message, "remove `selector` to use the workload's own")
             .severity(Severity::Warning);
         return;

@@ -40,8 +40,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                 if canary.traffic_routing().is_some() { Severity::Warning } else { Severity::Error };
             cx.report(
                 field,
-                format!("`{field}` is not a number of pods or a percentage, so Argo Rollouts cannot compute \
-                     `{key}`"),
+                format!(
+                    "`{field}` is not a number of pods or a percentage, so Argo Rollouts cannot compute \
+                     `{key}`"
+                ),
                 "write a whole number such as `1`, or a percentage such as `25%`",
             )
             .severity(severity);

@@ -26,11 +26,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     let spec = subject.spec();
     for key in ["replicas", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds"] {
         if let Some(number @ ..0) = spec.get(key).int() {
-            cx.report(
-                spec.get(key),
-                format!("`{key}` is {number}, {REJECTED}"),
-                "use 0 or more",
-            );
+            cx.report(spec.get(key), format!("`{key}` is {number}, {REJECTED}"), "use 0 or more");
         }
     }
     let preview = spec.at("strategy.blueGreen.previewReplicaCount");
@@ -54,8 +50,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
     if history >= 0 && running.int().is_some_and(|running| running > history) {
         cx.report(
             running,
-            format!("{running} old revisions should keep running but `revisionHistoryLimit` is {history}, \
-                 {REJECTED}"),
+            format!(
+                "{running} old revisions should keep running but `revisionHistoryLimit` is {history}, \
+                 {REJECTED}"
+            ),
             format!("lower this to {history}, or raise `revisionHistoryLimit`"),
         );
     }

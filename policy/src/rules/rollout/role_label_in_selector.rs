@@ -34,9 +34,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 label,
-                format!(
-                    "`{key}: {label}` does not match the selector, so the ReplicaSet is refused"
-                ),
+                format!("`{key}: {label}` does not match the selector, so the ReplicaSet is refused"),
                 "use a label that is not in the selector, such as `role`",
             )
             .related(wanted, format!("selects `{wanted}`"));

@@ -55,7 +55,8 @@ pub fn require_choice(cx: &mut Context, field: Node, choices: &[&str], effect: &
 
 /// Reports a field whose `text` is not a duration. `effect` ends the message.
 pub fn report_duration(cx: &mut Context, field: Node, text: &str, effect: &str) {
-    let report = cx.report(field, format!("`{text}` is not a valid duration, {effect}"), duration::advice(text));
+    let report =
+        cx.report(field, format!("`{text}` is not a valid duration, {effect}"), duration::advice(text));
     if let Some(respelled) = duration::respelled(text) {
         report.fix_by_setting(field, respelled);
     }

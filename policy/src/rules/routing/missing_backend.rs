@@ -41,8 +41,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 let name = field.text().unwrap_or_default();
                 let weight = if role == Role::Stable { 100 } else { 0 };
                 let help = if route.node.get("delegate").exists() {
-                    "name the delegate VirtualService in the Rollout; this route only delegates"
-                        .to_owned()
+                    "name the delegate VirtualService in the Rollout; this route only delegates".to_owned()
                 } else if let Some(advice) = advice_without_list.filter(|_| !route.list.exists()) {
                     advice.to_owned()
                 } else if let Some(near) = closest(name, written.clone().filter(|other| *other != name)) {

@@ -44,8 +44,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             cx.report(
                 field,
                 format!("{needer} needs `{key}`, so {outcome}"),
-                format!("name a Service that selects the Rollout's pods; Argo Rollouts narrows it to the \
-                     {side} pods"),
+                format!(
+                    "name a Service that selects the Rollout's pods; Argo Rollouts narrows it to the \
+                     {side} pods"
+                ),
             )
             .related(at, "splits between two Services");
         }

@@ -73,9 +73,7 @@ fn require_port(service: Option<Object>, wanted: Node, router: &InUse, cx: &mut 
     }
     let offered = quoted_list(ports.items().filter_map(|port| port.get(key).present()));
     let mistaken = if has("targetPort") { "that is the container's port; " } else { "" };
-    let message = format!(
-        "{service} has no port `{wanted}`, so {router} cannot reach it"
-    );
+    let message = format!("{service} has no port `{wanted}`, so {router} cannot reach it");
     let help = format!("{mistaken}add the port to the Service, or use one that it has: {offered}");
     if router.ports() == Ports::OfRootService {
         cx.report(ports, message, "give it every port of the root Service")

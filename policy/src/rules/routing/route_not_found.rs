@@ -92,7 +92,8 @@ fn virtual_service<'a>(istio: &Istio<'a>, weighted: &Weighted<'a>, cx: &mut Cont
                 }
                 _ if present.is_empty() => {
                     "split it into one route per port; a route that matches several ports cannot be \
-                     listed".into()
+                     listed"
+                        .into()
                 }
                 _ => format!("list exactly what a route matches: {choices}"),
             };

@@ -40,8 +40,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             };
             cx.report(
                 route.node,
-                format!("{route} splits between stable and canary but is not listed, so its weights will \
-                     never change"),
+                format!(
+                    "{route} splits between stable and canary but is not listed, so its weights will \
+                     never change"
+                ),
                 help,
             )
             .related(weighted.field.parent().get(key), "the Rollout's routes");

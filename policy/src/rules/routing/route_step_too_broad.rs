@@ -55,8 +55,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             cx.report(
                 step,
-                format!("this step's route comes first and matches every path, so it will also take requests \
-                     from {other}"),
+                format!(
+                    "this step's route comes first and matches every path, so it will also take requests \
+                     from {other}"
+                ),
                 "move the Rollout's route to a delegate VirtualService, and name that in the Rollout",
             )
             .related(other.node, "another service's");

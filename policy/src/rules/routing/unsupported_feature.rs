@@ -59,8 +59,10 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if cx.settings.argo.is_some() {
                 cx.report(
                     max,
-                    format!("the {router} router ignores `maxTrafficWeight`, so it will read each weight as a \
-                         percentage"),
+                    format!(
+                        "the {router} router ignores `maxTrafficWeight`, so it will read each weight as a \
+                         percentage"
+                    ),
                     "remove `maxTrafficWeight`, and give the steps' weights out of 100",
                 )
                 .related(router.settings(), "always splits 100");

@@ -57,8 +57,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
         {
             let mut keys = unmatched_labels(selector.get("matchLabels"), &promoted).filter_map(Node::key);
             let Some((key, label)) = keys.find_map(|key| Some((key, cause(key)?))) else { continue };
-            let message =
-                format!("after a promotion {} will not select the pods, so {}", selector.object(), kind.if_missed);
+            let message = format!(
+                "after a promotion {} will not select the pods, so {}",
+                selector.object(),
+                kind.if_missed
+            );
             cx.report(label, message, help(rollout, key, false))
                 .related(selector, "selected here")
                 .severity(Severity::Warning);

@@ -33,9 +33,14 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             if target.rendered().is_some_and(|wanted| !wanted.is_empty() && !known.contains(wanted)) {
                 cx.report(
                     field,
-                    format!("{service} targets port `{target}`, which no container has, so that port has no \
-                         endpoints"),
-                    format!("use a port number, or a name from the pod template: {}", quoted_list(names.clone())),
+                    format!(
+                        "{service} targets port `{target}`, which no container has, so that port has no \
+                         endpoints"
+                    ),
+                    format!(
+                        "use a port number, or a name from the pod template: {}",
+                        quoted_list(names.clone())
+                    ),
                 )
                 .related(target, "no such port");
             }

@@ -26,8 +26,7 @@ const RESIZE: &str = "to grow volumes, edit each claim first; delete the Statefu
      again, which keeps its pods and claims";
 const REBIND: &str =
     "create a binding with a new name and then delete this one, or use `kubectl auth reconcile`";
-const NEW_CRD: &str =
-    "restore the live value; deleting the CRD would delete all its objects";
+const NEW_CRD: &str = "restore the live value; deleting the CRD would delete all its objects";
 
 /// Group, kind, fields, and what to do instead.
 const FROZEN: &[(&str, &str, &[&str], &str)] = &[

@@ -88,10 +88,10 @@ fn report<'a>(update: &Update<'a>, cx: &mut Context<'a>, leftover: &Place, clash
     let at = update.locate(&leftover.pointer);
     let problem = format!("the live `{}` is not removed and {clash}", leftover.name);
     let owners = leftover.owners();
-    let help = "remove it and make the change in one `kubectl patch` or `kubectl edit`; later applies then succeed";
+    let help =
+        "remove it and make the change in one `kubectl patch` or `kubectl edit`; later applies then succeed";
     if update.prediction.managers.method == Method::Unknown {
-        let message =
-            format!("{problem}; the update may be refused, unless your tool removes the field");
+        let message = format!("{problem}; the update may be refused, unless your tool removes the field");
         cx.report(at, message, help).severity(Severity::Note);
     } else if owners.is_empty() {
         update.refuse(cx, at, &problem, help).label("the server set it, so no apply removes it");

@@ -77,11 +77,7 @@ fn address_fault(
     Some(if !has_cluster_ip(new) {
         return None;
     } else if is_headless(new) && has_node_ports(new) {
-        (
-            "/spec/type",
-            "a headless Service cannot have node ports or a load balancer",
-            NEW_SERVICE,
-        )
+        ("/spec/type", "a headless Service cannot have node ports or a load balancer", NEW_SERVICE)
     } else if addresses.iter().zip(old["clusterIPs"].items()).any(|(new, old)| new != old) {
         ("/spec/clusterIPs", "`spec.clusterIPs` cannot change", NEW_SERVICE)
     } else if addresses.iter().zip(families).any(is_other_family) {

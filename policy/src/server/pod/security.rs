@@ -24,8 +24,7 @@ pub(super) fn check<'a>(context: Node<'a>, judge: Judge, found: &mut Objections<
     let is_admin = context.at("capabilities.add").items().any(|added| added.str() == Some("CAP_SYS_ADMIN"));
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.bool() == Some(false) && (is_privileged || is_admin) {
-        let fault =
-            "a privileged or `CAP_SYS_ADMIN` container cannot forbid privilege escalation";
+        let fault = "a privileged or `CAP_SYS_ADMIN` container cannot forbid privilege escalation";
         found.add(escalation, fault, "remove one of the two");
     }
 }
