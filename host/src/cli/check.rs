@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "SEVERITY")]
     fail_on: Option<FailOn>,
 
-    /// Repair, in place, the findings that have one safe answer
+    /// Fix, in place, the findings that have one safe answer
     #[arg(long)]
     fix: bool,
 
@@ -135,7 +135,7 @@ pub fn print(
 ) -> Result<()> {
     if !matches!(format, Format::Text | Format::Json) {
         let in_words = found.controllers.iter().map(report::controller_in_words);
-        in_words.for_each(|words| output::note(&format!("judged for {words}")));
+        in_words.for_each(|words| output::note(&format!("assuming {words}")));
     }
     match format {
         Format::Text => output::verbatim(&report::text(found, output::has_colour())),

@@ -10,7 +10,7 @@ use rollguard_engine::report::plain;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write out the WebAssembly component and its WIT, as policy.wasm and policy.wit
+    /// Write the component and its WIT, as policy.wasm and policy.wit
     Component {
         /// Where to write them. It is made if it does not exist
         #[arg(default_value = ".")]

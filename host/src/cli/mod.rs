@@ -7,6 +7,7 @@ mod bar;
 mod check;
 mod component;
 mod diff;
+mod help;
 mod preview;
 mod progress;
 mod rules;
@@ -17,30 +18,27 @@ mod upgrade;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Finds what will go wrong in a Kubernetes canary or blue-green release before it does.
 #[derive(Parser)]
-#[command(version, max_term_width = 110, after_help = EXIT_STATUS)]
+#[command(version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 nothing wrong; 1 an error finding, a difference or a stall; \
-                           2 the tool could not do its job.";
-
 #[derive(Subcommand)]
 enum Command {
-    /// Find the faults in manifests, or in the releases of a cluster
+    /// Find what will be rejected, stall or misroute
     Check(check::Args),
-    /// Say what merging or applying a change will do to each release
+    /// Show what a pull request will do to each release
     Preview(preview::Args),
-    /// Say what an upgrade of Argo Rollouts will do to each Rollout
+    /// Find the Rollouts that an upgrade of Argo Rollouts will break
     Upgrade(upgrade::Args),
     /// List the rules of `check`
     Rules(rules::ListArgs),
-    /// Say what a rule finds and why it matters
+    /// Explain a rule, with a bad and a good example
     Explain(rules::ExplainArgs),
     #[command(flatten)]
     Traffic(traffic::Command),
@@ -72,8 +70,13 @@ impl Outcome {
     }
 }
 
+fn program() -> clap::Command {
+    help::with_examples(Cli::command())
+}
+
 pub fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::from_arg_matches_mut(&mut program().get_matches()).unwrap_or_else(|error| error.exit());
+    let result = match cli.command {
         Command::Check(args) => check::run(args),
         Command::Preview(args) => preview::run(args),
         Command::Upgrade(args) => upgrade::run(args),

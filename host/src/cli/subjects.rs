@@ -13,15 +13,15 @@ use super::options::ReadingArgs;
 
 #[derive(clap::Args)]
 pub struct SubjectArgs {
-    /// Files, folders, or - for standard input. With none, the releases in the cluster are judged
+    /// Files, folders, or - for standard input. With none, the releases in the cluster are checked
     #[arg(value_name = "PATH", required_unless_present_any = ["cluster", "live"])]
     paths: Vec<PathBuf>,
 
-    /// The namespace of objects that name none; with no PATH, the one to judge
+    /// The namespace of objects that name none; with no PATH, the one to check
     #[arg(short, long)]
     namespace: Option<String>,
 
-    /// With no PATH, judge the releases of every namespace
+    /// With no PATH, check the releases of every namespace
     #[arg(short = 'A', long, conflicts_with_all = ["paths", "namespace"])]
     all_namespaces: bool,
 
@@ -61,7 +61,7 @@ impl SubjectArgs {
         if !self.is_audit() {
             return checker.gather(manifests, live);
         }
-        let live = live.context("there is nothing to judge: give a PATH, or `--cluster`")?;
+        let live = live.context("there is nothing to check: give a PATH, or `--cluster`")?;
         let namespace = self.namespace(Some(live)).filter(|_| !self.all_namespaces);
         checker.gather_releases(live, kinds, namespace.as_deref())
     }

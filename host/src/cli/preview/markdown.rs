@@ -43,7 +43,7 @@ pub fn comment(preview: &Preview) -> String {
     let skipped = if skipped.is_empty() {
         skipped
     } else {
-        folded(&format!("Not judged ({})", report.skipped.len()), &skipped)
+        folded(&format!("Skipped ({})", report.skipped.len()), &skipped)
     };
     let parts = [
         format!("**rollguard:** {}\n\n", verdict(preview)),

@@ -36,7 +36,7 @@ pub fn verdict(Preview { touched, report, fixed }: &Preview) -> String {
     let untouched = if skipped + report.errors.len() == 0 {
         "No release is touched"
     } else {
-        "No release that was judged is touched"
+        "No release that was checked is touched"
     };
     let sentences = [
         (!report.errors.is_empty())

@@ -16,9 +16,9 @@ use super::Outcome;
 pub enum Command {
     /// Replay a recording of a release and say whether it stalled
     Progress(replay::Args),
-    /// Follow releases in a cluster, and report or abort those that stall
+    /// Wait for a release in a pipeline, or abort those that stall
     Watch(watch::Args),
-    /// Say where each release stands, why, and what to run next
+    /// Show why a release is stuck, and what to run next
     Why(why::Args),
 }
 

@@ -19,11 +19,11 @@ pub struct Args {
     #[arg(value_name = "NAME", conflicts_with_all = ["all_namespaces", "selector", "kind"])]
     name: Option<Named>,
 
-    /// Wait until the pod template has this image, and judge only that version; may be repeated
+    /// Wait until the pod template has this image, and watch only that version; may be repeated
     #[arg(long = "image", value_name = "IMAGE", requires = "name", value_parser = word)]
     images: Vec<String>,
 
-    /// Wait for this revision number or pod hash, and judge only that version
+    /// Wait for this revision number or pod hash, and watch only that version
     #[arg(long, requires = "name", value_parser = word)]
     revision: Option<String>,
 

@@ -9,9 +9,9 @@ use super::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Run the admission webhook, which also answers OPA, Gatekeeper and Kyverno
+    /// Run the rules as an admission webhook
     Serve(Box<webhook::Args>),
-    /// Check a ResourceList on standard input, as a function for kustomize or kpt
+    /// Run `check` as a kustomize or kpt function
     Krm(krm::Args),
 }
 

@@ -70,7 +70,7 @@ struct TlsArgs {
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     client_ca: Option<PathBuf>,
 
-    /// Judge nothing for a caller with no client certificate
+    /// Refuse a caller with no client certificate
     #[arg(long, requires = "client_ca")]
     require_client_cert: bool,
 }
@@ -115,7 +115,7 @@ struct LimitArgs {
     #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = duration)]
     drain_delay: Duration,
 
-    /// Requests to judge at once [default: one for each core, from 2 to 8]
+    /// Requests to check at once [default: one for each core, from 2 to 8]
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
 

@@ -18,11 +18,11 @@ use super::{Outcome, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print the traffic split and replica counts that are right for each Rollout now
+    /// Compute the right traffic weights and replica counts
     Weights(weights::Args),
-    /// Show a whole release, step by step, before it starts
+    /// Show the traffic, pods and time at each step of a release
     Plan(plan::Args),
-    /// Run a canary from a pipeline, with plain Deployments and no controller
+    /// Run a canary of plain Deployments, with no controller
     #[command(subcommand)]
     Canary(canary::Phase),
 }

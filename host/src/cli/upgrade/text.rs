@@ -74,7 +74,7 @@ fn verdict(Upgrade { report, rollouts }: &Upgrade) -> String {
     let effects = [
         (with_effect("rejected"), "will be rejected"),
         (with_effect("changed"), "will behave differently"),
-        (with_effect("unknown"), "could not be judged in full"),
+        (with_effect("unknown"), "could not be fully checked"),
     ];
     let effects = effects.into_iter().filter(|(count, _)| *count > 0);
     let effects = Vec::from_iter(effects.map(|(count, words)| format!("{count} {words}")));
