@@ -36,7 +36,7 @@ fn what_was_not_judged_is_never_called_unchanged() {
     let sandbox = Sandbox::with(&[("alone.yaml", &alone), ("plain.yaml", &rollout("20"))]);
     let run = sandbox.run(&format!("upgrade alone.yaml {CHARTS}"));
     assert!(run.stdout.contains("VirtualService `checkout` was not found"), "{run:#?}");
-    assert!(run.stdout.ends_with("1 could not be judged in full. Skipped 3.\n"), "{run:#?}");
+    assert!(run.stdout.ends_with("1 could not be fully checked. Skipped 3.\n"), "{run:#?}");
 
     let run = sandbox.run("upgrade plain.yaml --from 0.10 --to 1.12 --format json");
     let skipped = run.json()["skipped"].to_string();

@@ -6,7 +6,7 @@ use policies_tests::{Run, Sandbox, repository};
 use serde_json::{Value, json};
 
 fn saved() -> String {
-    fs::read_to_string(repository("policies-tests/fixtures/why/live.yaml")).unwrap()
+    fs::read_to_string(repository("examples/stuck/live.yaml")).unwrap()
 }
 
 fn why(objects: &str, arguments: &str) -> Run {

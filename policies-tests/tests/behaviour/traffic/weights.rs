@@ -7,7 +7,7 @@ use super::{command, rollout};
 
 #[test]
 fn an_abort_with_surplus_pods_in_words_and_as_commands() {
-    let run = |flags| command(&format!("weights policies-tests/fixtures/traffic/abort.yaml {flags}"), &[]);
+    let run = |flags| command(&format!("weights examples/traffic/abort.yaml {flags}"), &[]);
     insta::assert_snapshot!([run("").stdout, run("--patch").stdout].join("\n"));
 }
 
