@@ -6,5 +6,5 @@
   args: [.]
   pass_filenames: false
   files: (?i)\.(ya?ml|json)$|(^|/)rollguard\.toml$
-  # pre-commit's `rust` language cannot install from a virtual workspace.
-  language: system
+  # The user names the wheel in `additional_dependencies`. Without that, the `rollguard` on PATH runs.
+  language: python

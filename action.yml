@@ -21,21 +21,31 @@ inputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       shell: bash
+      env:
+        ORIGIN: ${{ github.server_url }}/${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
       run: |
         cd "$GITHUB_ACTION_PATH"
-        echo "digest=$(find Cargo.toml Cargo.lock host -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+        tag=v$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+        # Only a release's own tag or commit may take its binary. Any other ref has other code, and is built.
+        if [[ $REF == "$tag" ]] || git ls-remote "$ORIGIN" "$tag" "$tag^{}" 2>/dev/null | cut -f1 | grep -qxF -- "$REF"; then
+          scripts/install-release "$ORIGIN/releases/download/$tag" "$RUNNER_TEMP/rollguard/bin"
+        else
+          echo "source=$(find Cargo.toml Cargo.lock host -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+        fi
     - id: cache
+      if: steps.release.outputs.source
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/rollguard
-        key: rollguard-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+        key: rollguard-${{ runner.os }}-${{ runner.arch }}-${{ steps.release.outputs.source }}
+    - if: steps.release.outputs.source && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --locked --path "$GITHUB_ACTION_PATH/host" --root "$RUNNER_TEMP/rollguard"
     # Now, because a finding fails the job, and a failed job saves no cache.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.source && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/rollguard

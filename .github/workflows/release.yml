@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release with the binaries, the plugin, the images and the component.
+# A tag such as v0.1.0 makes a draft release with the binaries, the wheels, the plugin, the images and the component.
 # Run by hand, it builds the same files and publishes nothing.
 name: release
 
@@ -18,7 +18,7 @@ env:
   RUST_VERSION: "1.95"
 
 jobs:
-  component:
+  component-and-plugin:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
@@ -31,66 +31,42 @@ jobs:
         run: |
           scripts/build-component
           git diff --exit-code -- host/component
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: integrations/argo-rollouts/go.mod
+          cache: false
+      - run: scripts/build-release plugin
       - uses: actions/upload-artifact@v4
         with:
-          name: component
-          path: host/component/policy.*
+          name: plugin
+          path: target/dist/*
           if-no-files-found: error
 
   # The build script compiles the component for the machine that it runs on, so nothing is cross-compiled.
   binary:
     strategy:
       matrix:
-        include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: macos-15, target: aarch64-apple-darwin }
-          - { runner: windows-2025, target: x86_64-pc-windows-msvc, extension: .exe }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
-    env:
-      BINARY: rollguard${{ matrix.extension }}
-      ARCHIVE: rollguard-${{ matrix.target }}.tar.gz
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Build
+      - name: Build the tarball and the wheel
         run: |
           rustup toolchain install "$RUST_VERSION" --profile minimal --no-self-update
-          cargo "+$RUST_VERSION" build --release --locked --package rollguard
+          pipx install maturin==1.12.6
+          RUSTUP_TOOLCHAIN=$RUST_VERSION scripts/build-release binary
       - name: Check that it finds the example's fault
         run: |
+          pipx install target/dist/*.whl
           status=0
-          "target/release/$BINARY" check examples/checkout || status=$?
+          rollguard check examples/pause || status=$?
           test "$status" = 1
-      - run: tar -czf "$ARCHIVE" LICENSE README.md -C target/release "$BINARY"
       - uses: actions/upload-artifact@v4
         with:
-          name: binary-${{ matrix.target }}
-          path: ${{ env.ARCHIVE }}
-          if-no-files-found: error
-
-  plugin:
-    strategy:
-      matrix:
-        architecture: [amd64, arm64]
-    runs-on: ubuntu-24.04
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: integrations/argo-rollouts/go.mod
-          cache: false
-      - run: scripts/build-plugin "rollguard-argo-plugin-linux-$GOARCH"
-        env:
-          GOARCH: ${{ matrix.architecture }}
-      - uses: actions/upload-artifact@v4
-        with:
-          name: plugin-${{ matrix.architecture }}
-          path: rollguard-argo-plugin-*
+          name: binary-${{ matrix.runner }}
+          path: target/dist/*
           if-no-files-found: error
 
   image:
@@ -121,18 +97,22 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: [component, binary, plugin, image]
+    needs: [component-and-plugin, binary, image]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
+          path: target/dist
           merge-multiple: true
       - name: Make a draft release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum policy.* rollguard-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
+          scripts/build-release index
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes target/dist/*

@@ -20,6 +20,18 @@ use_conda() {
   PATH=$prefix/bin:$PATH
 }
 
+# use_pip NAME PACKAGE...: installs Python packages as the environment NAME, once.
+use_pip() {
+  local prefix=$tools/$1
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    python3 -m venv "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+    echo "$*" >"$prefix/.packages"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
 # The pinned compiler with the WebAssembly target: rustup's if it has one, else conda-forge's.
 use_wasm_toolchain() {
   if ! rustup_has_wasm_toolchain; then
