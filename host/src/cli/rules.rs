@@ -30,7 +30,7 @@ enum Format {
     #[default]
     Text,
     Json,
-    /// Every rule in full, as in docs/rules.md
+    /// Every rule in full, as in docs/reference/rules.md
     Markdown,
 }
 

@@ -55,7 +55,7 @@ fn findings_past_a_hundred_are_counted_and_still_fail_the_check() {
     let run = Sandbox::with(&[("a.yaml", &(rollout("10") + &steps))]).run("check a.yaml --format json");
     let problems = run.problems();
     assert_eq!((run.code, problems.len()), (1, 1), "{problems:#?}");
-    assert!(problems[0]["message"].as_str().unwrap().contains("found 51 more"));
+    assert!(problems[0]["message"].as_str().unwrap().contains("has 51 more findings"));
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(super) fn of(release: Object, effect: Effect, causes: &[Cause], lost: &[Safe
         Effect::Settings => return format!("later releases lose a safeguard: {losses}"),
     };
     if !lost.is_empty() {
-        reason += &format!("; a safeguard goes: {losses}");
+        reason += &format!("; safeguard lost: {losses}");
     }
     reason
 }

@@ -59,7 +59,8 @@ mod tests {
             assert_eq!(id.split('/').count(), 2, "{id} is not family/name");
             assert!(id.chars().all(|c| c.is_ascii_lowercase() || "/-".contains(c)), "{id}");
             assert!(!rule.summary.is_empty() && !rule.summary.ends_with('.'), "{id}: summary");
-            assert!(rule.why.ends_with('.'), "{id} does not say why it matters");
+            let ends_with_a_list = rule.why.lines().last().is_some_and(|line| line.starts_with("- "));
+            assert!(rule.why.ends_with('.') || ends_with_a_list, "{id} does not say why it matters");
             assert!(!rule.bad.is_empty() && !rule.good.is_empty() && rule.bad != rule.good, "{id}: examples");
         }
     }

@@ -44,7 +44,8 @@ pub fn judge(request: &Request, version: &str) -> Result<Impact, InvalidInput> {
         on_the_way.iter().map(|(stop, found)| (*stop, compare::sort(&before, found))).collect();
     let brought = brought.into_iter().filter_map(|finding| {
         let stop = lasting_from(&changes, |sorted| compare::is_among(finding, &sorted.brought))?;
-        let mut finding = Finding { message: format!("{} ({stop})", finding.message), ..finding.clone() };
+        let mut finding =
+            Finding { message: format!("{}; this applies {stop}", finding.message), ..finding.clone() };
         if finding.rule == BREAKS_A_DEFAULT {
             finding.severity = Severity::Warning;
         }

@@ -25,6 +25,7 @@ fn of_a_canary_rollout() {
             ("checkout", &step("3"), Value::Null, "a pause until someone promotes is removed"),
             ("checkout", &step("1/pause/duration"), json!(30), "the time in pauses falls from 10m to 30s"),
             ("checkout", &step("1/pause/duration"), json!("1h"), ""),
+            ("checkout", &step("1/pause/duration"), json!("10min"), ""),
             ("checkout", &step("1/pause/duration"), Value::Null, ""),
             ("checkout", &step("0/setWeight"), json!(60), "the first share of traffic rises from 20% to 60%"),
             (

@@ -42,7 +42,7 @@ fn a_rejection_names_its_release_and_chart() {
     let objects = with_tcp(to(&[("ledger", 100)]));
     let brought = impact(&objects, "chart-2.21.0", "chart-2.34.3").brought;
     assert_eq!(words(&brought), ["istio/unrelated-route 1.4 rejects"]);
-    assert!(brought[0].finding.message.ends_with("(from Argo Rollouts 1.4, chart 2.22.0)"));
+    assert!(brought[0].finding.message.ends_with("; this applies from Argo Rollouts 1.4, chart 2.22.0"));
 
     assert!(impact(&objects, "1.2", "chart-2.21.3").brought.is_empty());
     let later = impact(&objects, "1.4.0", "1.9");
@@ -75,7 +75,7 @@ fn a_finding_is_new_if_its_outcome_is_and_not_if_only_its_words_are() {
     assert!(impact(&too_new, "1.5", "1.7").brought.is_empty());
     let downgrade = impact(&too_new, "1.9", "1.5").brought;
     assert_eq!(words(&downgrade), ["rollout/field-too-new 1.8"]);
-    assert!(downgrade[0].finding.message.contains("(before Argo Rollouts 1.8,"));
+    assert!(downgrade[0].finding.message.contains("applies before Argo Rollouts 1.8,"));
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod yaml;
 use rollguard_runtime::ObjectId;
 use rollguard_runtime::validate::Severity;
 
+pub use clauses::{clauses, fault_and_reasons};
 pub use controllers::controller_in_words;
 pub use escape::{inert, markdown_text, plain, visible_lines, without_line_commands, xml};
 pub use json::{JsonObject, JsonRelease, findings, json, with_releases};
@@ -25,7 +26,7 @@ pub use repeats::grouped;
 pub use sarif::sarif;
 pub use summary::{severities, skip_in_words, skips};
 pub use text::{snippets, text};
-pub use words::{headline, on_disk, with_deployer};
+pub use words::{deployed_by, on_disk, rendered, with_deployer};
 pub use yaml::{to_yaml, yaml_scalar};
 
 /// Such as `Rollout shop/checkout`.

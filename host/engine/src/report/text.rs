@@ -11,7 +11,7 @@ use super::escape::without_log_commands;
 use super::plain;
 use super::repeats::grouped;
 use super::summary::summary;
-use super::words::{on_disk, with_deployer};
+use super::words::{deployed_by, on_disk, with_deployer};
 use crate::check::{Diagnostic, Place, Report};
 use rollguard_manifests::Position;
 
@@ -70,8 +70,10 @@ fn group<'a>(diagnostic: &'a Diagnostic, repeats: &[&Diagnostic]) -> Group<'a> {
     }
     let manifest = &diagnostic.place.manifest;
     let is_named = fault.contains(&format!("{} `{}`", manifest.id.kind, manifest.id.name));
-    if manifest.deployer().is_some() || is_named && !repeats.is_empty() {
+    if is_named && (manifest.deployer().is_some() || !repeats.is_empty()) {
         notes.push(Level::NOTE.message(format!("in {}", plain(&with_deployer(manifest)))));
+    } else if let Some(by) = deployed_by(manifest) {
+        notes.push(Level::NOTE.message(plain(&by).into_owned()));
     }
     if !repeats.is_empty() {
         let line = |found: &&Diagnostic| {

@@ -7,10 +7,11 @@ const LONGEST_QUOTE_CHARACTERS: usize = 200;
 
 /// Such as `Rollout shop/checkout (deployed by Application checkout-prod)`.
 pub fn with_deployer(manifest: &Manifest) -> String {
-    match manifest.deployer() {
-        Some(deployer) => format!("{manifest} (deployed by {} {})", deployer.id.kind, deployer.id.name),
-        None => manifest.to_string(),
-    }
+    deployed_by(manifest).map_or_else(|| manifest.to_string(), |by| format!("{manifest} ({by})"))
+}
+
+pub fn deployed_by(manifest: &Manifest) -> Option<String> {
+    manifest.deployer().map(|deployer| format!("deployed by {} {}", deployer.id.kind, deployer.id.name))
 }
 
 pub fn headline(found: &Diagnostic) -> String {

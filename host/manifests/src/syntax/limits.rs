@@ -1,4 +1,4 @@
-//! Bounds on input. `docs/input.md` gives the reason for each.
+//! Bounds on input. `docs/reference/input.md` gives the reason for each.
 
 /// One file, or standard input: its text, and its documents as JSON.
 pub const FILE_BYTES: usize = 256 << 20;

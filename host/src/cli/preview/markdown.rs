@@ -3,10 +3,11 @@
 use rollguard::check::Diagnostic;
 use rollguard_engine::preview::{Preview, Touched};
 use rollguard_engine::report::{
-    grouped, headline, markdown_text, on_disk, severity_name, skip_in_words, xml,
+    clauses, deployed_by, fault_and_reasons, grouped, markdown_text, on_disk, rendered, severity_name,
+    skip_in_words, xml,
 };
 
-use super::words::{label, time, verdict};
+use super::words::{label, time, verdict, without_safeguards};
 use crate::cli::traffic::plan::table;
 
 /// GitHub takes 65,536 characters. The rest is for the lines that say what was left out.
@@ -100,7 +101,7 @@ fn brief(reason: &str) -> String {
     let preambles = [" starts: ", " with no canary: ", " releases change: "];
     let cause =
         preambles.iter().find_map(|preamble| reason.split_once(preamble)).map_or(reason, |(_, cause)| cause);
-    let cause = cause.split_once("; a safeguard goes: ").map_or(cause, |(cause, _)| cause);
+    let cause = without_safeguards(cause);
     let end = |(number, part): (usize, &str)| match part.rsplit_once('/') {
         _ if number % 2 == 0 => part.to_owned(),
         Some((registry, image)) if image.contains(':') && !registry.contains(' ') => format!("…/{image}"),
@@ -110,21 +111,24 @@ fn brief(reason: &str) -> String {
 }
 
 fn finding(same: &[&Diagnostic]) -> String {
-    let found = same[0];
-    let place = on_disk(found).map(|(file, line, _)| format!(" at {file}:{line}")).unwrap_or_default();
+    let (found, manifest) = (same[0], &same[0].place.manifest);
+    let (fault, reasons) = fault_and_reasons(&found.message);
+    let place = [
+        on_disk(found).map(|(file, line, _)| format!("at {file}:{line}")),
+        rendered(&found.place).map(|line| format!("rendered as `{line}`")),
+        deployed_by(manifest),
+        Some(format!("rule `{}`", found.rule)),
+    ];
+    let mut lines = Vec::from_iter(reasons.into_iter().map(str::to_owned));
+    lines.extend(clauses(&found.help).into_iter().map(|help| format!("help: {help}")));
+    lines.push(Vec::from_iter(place.into_iter().flatten()).join(", "));
     let others: Vec<_> = same[1..].iter().map(|found| found.place.manifest.to_string()).collect();
-    let others = if others.is_empty() {
-        String::new()
-    } else {
-        format!("  {}", item(&format!("the same in {} more: {}", others.len(), others.join(", "))))
-    };
-    let [title, words] =
-        [format!("{}{place}", found.rule), headline(found)].map(|text| shortened(&text, LONGEST_LINE));
-    format!(
-        "- **{}** {title}: {words}\n  {}{others}",
-        severity_name(found.severity),
-        item(&format!("help: {}", found.help))
-    )
+    if !others.is_empty() {
+        lines.push(format!("the same in {} more: {}", others.len(), others.join(", ")));
+    }
+    let lines: String = lines.iter().map(|line| format!("  {}", item(line))).collect();
+    let title = shortened(&format!("{manifest}: {fault}"), LONGEST_LINE);
+    format!("- **{}** {title}\n{lines}", severity_name(found.severity))
 }
 
 /// `None` if its row says it all.

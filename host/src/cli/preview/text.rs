@@ -6,7 +6,7 @@ use rollguard::change::Cause;
 use rollguard_engine::preview::{Preview, Touched};
 use rollguard_engine::report::{plain, skips, snippets, with_deployer};
 
-use super::words::{label, verdict};
+use super::words::{label, verdict, without_safeguards};
 use crate::cli::output;
 use crate::cli::traffic::plan::table;
 
@@ -29,7 +29,7 @@ fn release(Touched { release, consequence, .. }: &Touched) -> String {
             plain(&with_deployer(release)),
             label(&consequence.effect)
         ),
-        format!("  {}", plain(&consequence.reason)),
+        format!("  {}", plain(without_safeguards(&consequence.reason))),
     ];
     let is_said = |cause: &&Cause| {
         matches!(cause.effect.as_str(), "created" | "removed")

@@ -57,3 +57,8 @@ pub fn verdict(Preview { touched, report, fixed }: &Preview) -> String {
 pub fn time(plan: &Release) -> String {
     duration(plan.least_seconds) + if plan.open_ended { "+" } else { "" }
 }
+
+/// For a format that lists the lost safeguards by themselves.
+pub fn without_safeguards(reason: &str) -> &str {
+    reason.split_once("; safeguard lost: ").map_or(reason, |(cause, _)| cause)
+}

@@ -43,6 +43,8 @@ impl Explained {
         let (mut text, mut last) = (String::from("\n"), "");
         for (topic, line) in facts.chain(findings).chain(rest) {
             let label = if std::mem::replace(&mut last, topic) == topic { "" } else { topic };
+            // The topic's name is part of the API, but Kubernetes does not use the word.
+            let label = if label == "sick" { "unhealthy" } else { label };
             text += &format!("  {bold}{label:<10}{bold:#}  {}\n", plain(&line));
         }
         if !self.account.next.is_empty() {

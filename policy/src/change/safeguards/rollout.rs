@@ -18,8 +18,9 @@ pub(super) fn compare<'a>(old: Object<'a>, new: Object<'a>, lost: &mut Losses) {
         lost.add(gate, "a pause until someone promotes is removed".to_owned());
     }
     // A wait that now lasts until someone promotes is no shorter.
-    if manual_gates(new).len() <= manual_gates(old).len() {
-        let ((at, was), (_, is)) = (paused_seconds(old), paused_seconds(new));
+    if manual_gates(new).len() <= manual_gates(old).len()
+        && let Some(((at, was), (_, is))) = paused_seconds(old).zip(paused_seconds(new))
+    {
         lost.if_shorter(at, "the time in pauses", was, is);
     }
     if let Some((old, new)) = old.canary().zip(new.canary()) {
@@ -39,14 +40,16 @@ fn manual_gates(rollout: Rollout<'_>) -> Vec<Node<'_>> {
         .collect()
 }
 
-/// The sum of the timed pauses, and the field that holds them.
-fn paused_seconds(rollout: Rollout<'_>) -> (Node<'_>, i64) {
+/// The sum of the timed pauses, and the field that holds them. `None` if one is not a duration.
+fn paused_seconds(rollout: Rollout<'_>) -> Option<(Node<'_>, i64)> {
     let Some(canary) = rollout.canary() else {
         let delay = rollout.0.at("spec.strategy.blueGreen.autoPromotionSeconds");
-        return (delay, delay.int().filter(|_| manual_gates(rollout).is_empty()).unwrap_or(0));
+        return Some((delay, delay.int().filter(|_| manual_gates(rollout).is_empty()).unwrap_or(0)));
     };
-    let pauses = canary.steps_of("pause").filter_map(|pause| pause_seconds(pause.get("duration")));
-    (canary.0.get("steps"), pauses.fold(0, i64::saturating_add))
+    let mut durations =
+        canary.steps_of("pause").map(|pause| pause.get("duration")).filter(|duration| duration.exists());
+    let sum = durations.try_fold(0, |sum, duration| Some(pause_seconds(duration)?.saturating_add(sum)))?;
+    Some((canary.0.get("steps"), sum))
 }
 
 fn canary<'a>(old: Canary<'a>, new: Canary<'a>, lost: &mut Losses) {

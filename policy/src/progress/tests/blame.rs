@@ -71,9 +71,11 @@ fn ready_pods_are_spared_while_their_replica_set_lags() {
 #[test]
 fn a_sick_stable_side_is_named_and_nothing_is_aborted() {
     for stable in ["older", "not-given"] {
-        for (new, old, words) in
-            [(10, 40, "is the sick one: 40 of 90 pods ready"), (0, 40, "is sick too"), (9, 70, "is sick too")]
-        {
+        for (new, old, words) in [
+            (10, 40, "is unhealthy: 40 of 90 pods ready"),
+            (0, 40, "is unhealthy too"),
+            (9, 70, "is unhealthy too"),
+        ] {
             let mut story = Story::canary(true);
             story.status(json!({"stableRS": stable})).pods((new, 10), (old, 90)).is(0, Progressing);
             assert!(!story.is_stalled(20, 10).says(20, words).at(20).abortable);
@@ -94,7 +96,11 @@ fn the_same_trouble_on_both_sides_is_not_the_new_versions() {
     story.status(json!({"stableRS": "older"})).pods((0, 1), (3, 4));
     story.related.extend([pod("a", "new", (0, 0), false, 5), pod("b", "older", (0, 0), false, 5)]);
     assert!(
-        !story.is(0, Progressing).says(10, "sick too: 3 of 4 pods ready, CrashLoopBackOff").at(10).abortable
+        !story
+            .is(0, Progressing)
+            .says(10, "unhealthy too: 3 of 4 pods ready, CrashLoopBackOff")
+            .at(10)
+            .abortable
     );
 }
 

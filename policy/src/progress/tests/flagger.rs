@@ -90,7 +90,7 @@ fn it_names_the_side_that_holds_it_up() {
     canary("Progressing")
         .available(PRIMARY, 0)
         .is(0, Progressing)
-        .says(10, "the stable side is the sick one");
+        .says(10, "the stable version is unhealthy:");
     canary("Promoting")
         .available(PRIMARY, 1)
         .is(0, Progressing)

@@ -127,8 +127,8 @@ fn a_weight_that_the_router_never_got_is_reported_and_then_stalls() {
     routed(&mut story, 0).pods((10, 10), (40, 90)).is(0, Waiting);
     story
         .says(0, "`setWeight: 10` counts as done, but the router was given 0")
-        .says(0, "the stable side lacks pods");
-    assert!(!story.is_stalled(20, 10).says(20, "the stable side is the sick one").at(20).abortable);
+        .says(0, "the stable version lacks pods");
+    assert!(!story.is_stalled(20, 10).says(20, "the stable version is unhealthy:").at(20).abortable);
     routed(&mut story, 10).up(10).is(21, Waiting);
     // One that is a moment late has its own deadline.
     routed(&mut story, 0).is(90, Waiting);

@@ -88,7 +88,7 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
             format!(
                 "the canary has {} for {}, so a full promotion will give it a weight of {weight} out \
                  of {}",
-                counted(moment.pods.canary, "canary pod"),
+                counted(moment.pods.canary, "pod"),
                 counted(strategy.replicas, "replica"),
                 strategy.total.get()
             ),

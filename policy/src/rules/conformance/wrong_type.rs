@@ -22,7 +22,7 @@ pub(in crate::rules) fn report_wrong_type(fault: &Fault, effect: &str, cx: &mut 
     let (wanted, unquoted) = (in_words(node, expected), unquoted(node, expected));
     // A string is described and not shown, since it may be a token in the wrong place.
     let found = match node.str() {
-        Some(_) if unquoted.is_some() => "in quotes, which make it a string",
+        Some(_) if unquoted.is_some() => "a quoted string",
         Some(_) if matches!(expected, Expected::Quantity | Expected::Time) => "not",
         Some(_) => "a string",
         None if node.is_map() => "a map",

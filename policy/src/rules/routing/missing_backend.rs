@@ -51,7 +51,7 @@ fn check<'a>(_: Object<'a>, cx: &mut Context<'a>) {
                 };
                 cx.report(
                     route.list,
-                    format!("{route} does not route to the {role} {noun} `{name}`, so {outcome}"),
+                    format!("{route} has no backend for the {role} {noun} `{name}`, so {outcome}"),
                     help,
                 )
                 .related(field, format!("the {role} {noun}"));
