@@ -1,15 +1,24 @@
 //! The commands that describe the tool, and the pages that must agree with them.
 
+mod links;
+#[cfg(unix)]
+mod transcripts;
+
 use std::fs;
+use std::path::PathBuf;
 
 use policies_tests::samples::WEIGHT_RULE;
-use policies_tests::{Sandbox, repository, rollguard, run};
+use policies_tests::{Sandbox, files_below, repository};
+
+fn pages() -> Vec<PathBuf> {
+    [files_below(&repository("docs")), vec![repository("README.md")]].concat()
+}
 
 #[test]
 fn the_rules_page_is_current() {
     let generated = Sandbox::with(&[]).run("rules --format markdown").stdout;
-    let committed = fs::read_to_string(repository("docs/rules.md")).unwrap();
-    assert!(committed == generated, "run `cargo run -- rules --format markdown > docs/rules.md`");
+    let committed = fs::read_to_string(repository("docs/reference/rules.md")).unwrap();
+    assert!(committed == generated, "run `cargo run -- rules --format markdown > docs/reference/rules.md`");
 }
 
 #[test]
@@ -26,12 +35,4 @@ fn a_rule_explains_itself() {
 #[test]
 fn completions_know_the_flags() {
     assert!(Sandbox::with(&[]).run("completions bash").stdout.contains("--argo-version"));
-}
-
-#[test]
-fn the_readme_shows_what_the_example_really_gives() {
-    let run = run(&mut rollguard(["check", "examples/"]), "");
-    assert_eq!((run.code, run.stderr.as_str()), (1, ""));
-    let first_finding = run.stdout.split("\n\n").next().unwrap();
-    assert!(fs::read_to_string(repository("README.md")).unwrap().contains(first_finding), "{first_finding}");
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use policies_tests::samples::{WEIGHT_RULE, blue_green, in_namespace, rollout, service};
-use policies_tests::{Sandbox, files_below, repository, run};
+use policies_tests::{Sandbox, files_below};
 
 const PREVIEW: &str = "preview --base main";
 
@@ -164,18 +164,4 @@ fn a_users_text_stays_text_in_a_comment() {
     );
     let mut rows = comment.lines().filter(|line| line.starts_with("| Rollout"));
     assert!(rows.all(|row| row.replace("\\|", "").matches('|').count() == 7), "{comment}");
-}
-
-#[test]
-fn the_readme_shows_the_comment_that_the_example_really_gives() {
-    let mut command = policies_tests::rollguard(
-        "preview examples/preview/after.yaml --live examples/preview/before.yaml --format markdown"
-            .split(' '),
-    );
-    let comment = run(&mut command, "").stdout;
-    assert!(
-        comment.contains("<details>")
-            && fs::read_to_string(repository("README.md")).unwrap().contains(&comment),
-        "{comment}"
-    );
 }

@@ -28,17 +28,6 @@ fn deployment(name: &str, new_available: u32) -> Value {
 }
 
 #[test]
-fn the_manual_shows_what_the_example_prints() {
-    let run = run(&mut rollguard(["progress", EXAMPLE]), "");
-    assert_eq!(run.code, 1);
-    assert!(
-        fs::read_to_string(repository("docs/progress.md")).unwrap().contains(&run.stdout),
-        "{}",
-        run.stdout
-    );
-}
-
-#[test]
 fn the_order_of_lines_and_repeats_do_not_matter() {
     let expected = replay(&example()).json();
     assert_eq!(expected["rollouts"][0]["since"], "2026-03-02T09:13:00Z");

@@ -1,9 +1,7 @@
 //! `rollguard upgrade` on files, and the versions that it shares with `check`.
 
-use std::fs;
-
+use policies_tests::Sandbox;
 use policies_tests::samples::{rollout, with_tcp_route};
-use policies_tests::{Sandbox, repository, rollguard, run};
 use serde_json::json;
 
 const CHARTS: &str = "--from chart-2.21.0 --to chart-2.34.3";
@@ -88,15 +86,4 @@ fn a_version_that_is_no_release_is_refused_or_remarked_on() {
         let run = sandbox.run(&format!("check app.yaml --argo-version {version}"));
         assert!(run.code == 0 && run.stdout.contains(said), "{run:#?}");
     }
-}
-
-#[test]
-fn the_manual_shows_what_the_example_really_gives() {
-    let run = run(&mut rollguard(format!("upgrade examples/checkout {CHARTS}").split(' ')), "");
-    assert!(
-        fs::read_to_string(repository("docs/upgrade.md")).unwrap().contains(&run.stdout),
-        "{}",
-        run.stdout
-    );
-    assert_eq!((run.code, run.stderr.as_str()), (1, ""));
 }

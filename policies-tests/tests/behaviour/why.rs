@@ -24,16 +24,6 @@ fn deployment(name: &str, replicas: u32) -> String {
 }
 
 #[test]
-fn the_manual_shows_what_it_prints() {
-    let manual = fs::read_to_string(repository("docs/why.md")).unwrap();
-    for arguments in ["checkout", ""] {
-        let run = why(&saved(), arguments);
-        assert_eq!((run.code, run.stderr.as_str()), (1, ""));
-        assert!(manual.replace(" --context prod", "").contains(&run.stdout), "{}", run.stdout);
-    }
-}
-
-#[test]
 fn the_worst_come_first_and_a_canarys_deployments_are_not_releases() {
     let objects =
         [saved(), deployment("api", 1), deployment("cart", 0), deployment("cart-primary", 2)].concat();
