@@ -42,6 +42,12 @@ pub(crate) fn quoted_list<T: Display>(items: impl IntoIterator<Item = T>) -> Str
     }
 }
 
+/// "; `lead` `a` and `b`", or nothing if there are no items.
+pub(crate) fn list_clause<T: Display>(lead: &str, items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter().peekable();
+    if items.peek().is_some() { format!("; {lead} {}", quoted_list(items)) } else { String::new() }
+}
+
 /// "`port`", or "an item of `ports`".
 pub(crate) fn field_name(field: Node) -> String {
     match (field.key(), field.parent().key()) {

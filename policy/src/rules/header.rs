@@ -20,6 +20,10 @@ impl Api {
 
     /// Each of `apiVersion` and `kind` that is wrong, with what was meant.
     pub fn mistakes<'a>(&self, object: Object<'a>) -> Vec<(Node<'a>, &'static str)> {
+        // Nearly every object is right, and to look for a misspelling is slow.
+        if object.api_version() == self.api_version && self.kinds.contains(&object.kind().name) {
+            return Vec::new();
+        }
         let Some(kind) = self.meant_kind(object.kind()) else { return Vec::new() };
         let fields = [("apiVersion", self.api_version), ("kind", kind)].into_iter();
         let fields = fields.map(|(key, meant)| (object.root().get(key), meant));

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 use crate::rules::rollout::shared::{containers, gating_probes};
-use crate::wording::quoted_list;
+use crate::wording::list_clause;
 
 pub(super) const RULE: Rule = Rule {
     id: "progress/unknown-probe-port",
@@ -37,8 +37,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                     port,
                     format!("the container has no port `{name}`, so its pods never become ready"),
                     format!(
-                        "use the port's number, or add the name; the container's port names are {}",
-                        quoted_list(names.clone())
+                        "use a port number, or give one of the container's ports this name{}",
+                        list_clause("its ports are", names.clone())
                     ),
                 );
             }

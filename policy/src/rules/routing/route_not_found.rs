@@ -46,7 +46,11 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
 fn listed_by_name<'a>(list: RouteList<'a>, weighted: &Weighted<'a>, cx: &mut Context<'a>) {
     let (object, key) = (weighted.object, list.key);
     let present = weighted.routes.iter().filter_map(Route::name).into_set();
-    let advice = format!("list one of its routes: {}", quoted_list(&present));
+    let advice = if present.is_empty() {
+        "list a route, and give it a `name`".to_owned()
+    } else {
+        format!("list one of its routes: {}", quoted_list(&present))
+    };
     for field in list.names {
         let Some(name) = field.text().filter(|name| !present.contains(name)) else { continue };
         let help = match field.index() {

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 use crate::rules::rollout::shared::containers;
-use crate::wording::quoted_list;
+use crate::wording::list_clause;
 
 pub(super) const RULE: Rule = Rule {
     id: "service/unknown-target-port",
@@ -38,8 +38,8 @@ fn check<'a>(subject: Object<'a>, cx: &mut Context<'a>) {
                          endpoints"
                     ),
                     format!(
-                        "use a port number, or a name from the pod template: {}",
-                        quoted_list(names.clone())
+                        "use a port number, or give a container's port this name{}",
+                        list_clause("the pod's ports are", names.clone())
                     ),
                 )
                 .related(target, "no such port");
