@@ -39,7 +39,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: plugin
-          path: target/dist/*
+          path: dist/*
           if-no-files-found: error
 
   # The build script compiles the component for the machine that it runs on, so nothing is cross-compiled.
@@ -59,14 +59,14 @@ jobs:
           RUSTUP_TOOLCHAIN=$RUST_VERSION scripts/build-release binary
       - name: Check that it finds the example's fault
         run: |
-          pipx install target/dist/*.whl
+          pipx install dist/*.whl
           status=0
           rollguard check examples/pause || status=$?
           test "$status" = 1
       - uses: actions/upload-artifact@v4
         with:
           name: binary-${{ matrix.runner }}
-          path: target/dist/*
+          path: dist/*
           if-no-files-found: error
 
   image:
@@ -107,7 +107,7 @@ jobs:
           persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
-          path: target/dist
+          path: dist
           merge-multiple: true
       - name: Make a draft release
         env:
@@ -115,4 +115,4 @@ jobs:
           GH_REPO: ${{ github.repository }}
         run: |
           scripts/build-release index
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes target/dist/*
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
