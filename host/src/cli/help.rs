@@ -72,13 +72,13 @@ pub fn with_examples(program: Command) -> Command {
     })
 }
 
-/// clap can give the commands only one heading.
+/// clap can give the commands only one heading. Scripts read them from `Commands:` to the next empty line.
 fn overview(program: &Command) -> String {
     let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
-    let dim = anstyle::Style::new().dimmed();
-    let mut text = String::new();
+    let (bold, dim) = (anstyle::Style::new().bold(), anstyle::Style::new().dimmed());
+    let mut text = format!("{header}Commands:{header:#}\n");
     for Door { heading, examples } in DOORS {
-        let _ = writeln!(text, "{header}{heading}:{header:#}");
+        let _ = writeln!(text, "{bold}── {:─<40}{bold:#}", format!("{heading} "));
         for same in examples.chunk_by(|a, b| name_in(a) == name_in(b)) {
             let name = name_in(same[0]);
             let about = program.find_subcommand(name).and_then(Command::get_about);
@@ -86,9 +86,8 @@ fn overview(program: &Command) -> String {
             let _ = writeln!(text, "  {literal}{name:<12}{literal:#} {about}");
             let _ = writeln!(text, "  {:<12} {dim}$ rollguard {}{dim:#}", "", same[0]);
         }
-        text.push('\n');
     }
-    text + &format!("{header}Options:{header:#}\n")
+    text + &format!("\n{header}Options:{header:#}\n")
 }
 
 fn examples() -> impl Iterator<Item = &'static str> {
@@ -102,6 +101,17 @@ fn name_in(example: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_command_is_listed_in_one_block() {
+        let mut program = crate::cli::program();
+        let names = Vec::from_iter(program.get_subcommands().map(|command| command.get_name().to_owned()));
+        let help = program.render_help().to_string();
+        let block = help.split_once("Commands:\n").unwrap().1.split_once("\n\n").unwrap().0;
+        for name in names {
+            assert!(block.contains(&format!("\n  {name} ")), "{name}: {help}");
+        }
+    }
 
     #[test]
     fn every_command_has_an_example_and_every_example_parses() {
