@@ -43,7 +43,7 @@ tls:
   requireClientCert: false
 
 cache:
-  # Without it each object is judged alone, and the webhook gets no access to the cluster.
+  # Without it each object is checked alone, and the webhook gets no access to the cluster.
   enabled: true
 
 # What the cache lists and watches. Writes to those marked `admit` go through the webhook.

@@ -11,6 +11,9 @@ use rollguard_engine::{Live, report};
 use rollguard_policy::api::{self, validate as native};
 use rollguard_policy::validate;
 
+/// The first line of a finding says only what is wrong. Reasons follow `, so ` or `; `.
+const MOST_WORDS_IN_A_FAULT: usize = 20;
+
 #[test]
 fn every_fixture_gives_its_findings() {
     let wanted = std::env::var("RULE").unwrap_or_default();
@@ -30,6 +33,10 @@ fn run(fixture: &Fixture) {
     let mut live = fixture.live.as_ref().map(|live| Live::Saved(manifests::read(&[live]).manifests));
     let checked = checker.check_over(&input.manifests, live.as_mut(), &|| ()).unwrap();
     assert!(input.errors.is_empty() && checked.errors.is_empty(), "{:?} {:?}", input.errors, checked.errors);
+    for found in &checked.diagnostics {
+        let (fault, _) = report::fault_and_reasons(&found.message);
+        assert!(fault.split(' ').count() <= MOST_WORDS_IN_A_FAULT, "{}: too long: {fault}", found.rule);
+    }
     let mut document = serde_json::to_value(report::json(&checked, None)).unwrap();
     fixture.verify(serde_json::from_value(document["findings"].take()).unwrap());
 }

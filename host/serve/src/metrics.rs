@@ -51,7 +51,7 @@ impl Metrics {
                 "Time to reach a decision, with the wait for a worker",
                 Family::new_with_constructor(histogram),
             ),
-            failures: add(all, "failures", "Requests that could not be judged", Family::default()),
+            failures: add(all, "failures", "Requests that could not be checked", Family::default()),
             refusals: add(all, "refused_requests", "Requests that could not be read", Family::default()),
             cached_objects: add(all, "cached_objects", "Objects in the watch cache", Family::default()),
             watch_errors: add(all, "watch_errors", "Failed reads from the API server", Family::default()),
