@@ -18,7 +18,7 @@ mod upgrade;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Finds what will go wrong in a Kubernetes canary or blue-green release before it does.
 #[derive(Parser)]
@@ -75,7 +75,9 @@ fn program() -> clap::Command {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::from_arg_matches_mut(&mut program().get_matches()).unwrap_or_else(|error| error.exit());
+    // clap gives help as an error, so a run that does its job never writes the examples.
+    let cli =
+        Cli::try_parse().unwrap_or_else(|error| program().try_get_matches().err().unwrap_or(error).exit());
     let result = match cli.command {
         Command::Check(args) => check::run(args),
         Command::Preview(args) => preview::run(args),
